@@ -1,0 +1,79 @@
+"""The ways to build the object file under test, p.o."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from process import TOOL_SECONDS, SetupError, Shell, require
+from program import Program
+from targets import Target
+
+_SCRAMBLE_REFUSED = 3
+_SECONDS_PER_TRIAL = 10
+
+
+@dataclass(frozen=True)
+class Step:
+    command: list[str]
+    # Whether a failure with this status means that LLVM refused the recipe, and not a fault.
+    is_refusal: Callable[[int], bool] = lambda _status: False
+    seconds: int = TOOL_SECONDS
+
+
+Recipe = Callable[[Program, list[str]], list[Step]]
+
+
+def _tool(folder: Path, name: str) -> str:
+    path = folder / name
+    if not (path.is_file() and os.access(path, os.X_OK)):
+        raise SetupError(f"{path} is not a program; build Hone, or name its folder with --hone")
+    return str(path)
+
+
+def _hone_compile(hone: str, program: Program, flags: list[str]) -> list[str]:
+    return [hone, "c++" if program.is_cxx else "cc", *flags, "-c", program.file_name, "-o", "p.o"]
+
+
+def tuned(folder: Path, trials: int) -> Recipe:
+    hone = _tool(folder, "hone")
+
+    def steps(program: Program, flags: list[str]) -> list[Step]:
+        search = ["--trials", str(trials), "--seed", str(program.seed), "--jobs", "1"]
+        build = _hone_compile(hone, program, flags)
+        command = [hone, "tune", "--goal", "size", *search, "--", *build]
+        return [Step(command, seconds=TOOL_SECONDS + _SECONDS_PER_TRIAL * trials)]
+
+    return steps
+
+
+def scrambled(folder: Path) -> Recipe:
+    hone, scramble = _tool(folder, "hone"), _tool(folder, "hone-scramble")
+
+    def steps(program: Program, flags: list[str]) -> list[Step]:
+        command = [scramble, str(program.seed), *_hone_compile(hone, program, flags)]
+        return [Step(command, is_refusal=lambda status: status == _SCRAMBLE_REFUSED)]
+
+    return steps
+
+
+def passes(pipeline: str, target: Target) -> Recipe:
+    require({"/usr/bin/opt-22": "llvm-22"})
+    opt = ["opt-22", f"-passes={pipeline}"]
+    with tempfile.TemporaryDirectory() as folder:
+        finished = Shell(Path(folder)).run([*opt, "-disable-output"])
+    if finished.status != 0:
+        raise SetupError(f"opt cannot run --passes on an empty module: {finished.complaint()}")
+    model = "pic" if target.position_independent else "static"
+    llc = ["llc-22", "-filetype=obj", f"-relocation-model={model}"]
+
+    def steps(program: Program, flags: list[str]) -> list[Step]:
+        unoptimized = ["-Xclang", "-disable-llvm-passes", "-emit-llvm"]
+        return [
+            Step([program.clang, *flags, *unoptimized, "-c", program.file_name, "-o", "p.bc"]),
+            Step([*opt, "p.bc", "-o", "optimized.bc"], is_refusal=lambda _status: True),
+            Step([*llc, "optimized.bc", "-o", "p.o"], is_refusal=lambda _status: True),
+        ]
+
+    return steps
