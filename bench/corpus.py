@@ -72,7 +72,9 @@ class Unit:
 
     @property
     def gcc(self) -> list[str]:
-        return ["arm-none-eabi-gcc", *GCC_THUMB] if self.thumb else ["g++" if self.is_cxx else "gcc"]
+        return (
+            ["arm-none-eabi-gcc", *GCC_THUMB] if self.thumb else ["g++" if self.is_cxx else "gcc"]
+        )
 
     @property
     def gcc_arguments(self) -> list[str]:
@@ -107,7 +109,9 @@ UNITS = (
     zlib_example("gun", "dev"),
     header_only("xxhash.c", "dev", "xxhash.h", "XXH_STATIC_LINKING_ONLY", "XXH_IMPLEMENTATION"),
     header_only("tinyobjloader.cc", "dev", "tiny_obj_loader.h", "TINYOBJLOADER_IMPLEMENTATION"),
-    Unit("gtest", "dev", GTEST / "src/gtest.cc", ("-std=c++17", f"-I{GTEST}", f"-I{GTEST}/include")),
+    Unit(
+        "gtest", "dev", GTEST / "src/gtest.cc", ("-std=c++17", f"-I{GTEST}", f"-I{GTEST}/include")
+    ),
     newlib("libc/stdio/vfprintf.c", "dev"),
     newlib("libc/stdlib/strtod.c", "dev"),
     newlib("libm/math/k_rem_pio2.c", "dev", f"-I{NEWLIB}/libm/common"),
