@@ -1,0 +1,132 @@
+#!/usr/bin/env python3
+"""Tunes each unit of the corpus for size, checks the result, and compares it with clang and gcc.
+
+Exits with 1 if a tuned object is larger than clang's, behaves differently or does not replay.
+Each unit's objects and hone.lock are kept in build/bench/size/NAME.
+"""
+
+import argparse
+import dataclasses
+import json
+import re
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import corpus
+import drivers
+import table
+import timing
+import tuning
+from corpus import Unit
+from table import Row
+
+
+def loaded_size(path: Path) -> int:
+    text, data = tuning.run(["llvm-size-22", path.name], path.parent).splitlines()[1].split()[:2]
+    return int(text) + int(data)
+
+
+def build(command: list[str], target: Path) -> Path:
+    target.unlink(missing_ok=True)
+    tuning.run(command, target.parent)
+    return target
+
+
+def problems(hone: Path, unit: Unit, folder: Path, report: tuning.Report) -> Iterator[str]:
+    clang, tuned = folder / "clang.o", folder / tuning.TUNED
+    replay = build(tuning.compile_command(hone, unit, "replay.o"), folder / "replay.o")
+    if loaded_size(tuned) > loaded_size(clang):
+        yield "larger than clang's"
+    if loaded_size(replay) != report.after:
+        yield f"the replay has {loaded_size(replay)} bytes, but {report.after} were reported"
+    if replay.read_bytes() != tuned.read_bytes():
+        yield "the replay differs from the tuned object"
+    expected = drivers.output(unit, clang)
+    try:
+        printed = drivers.output(unit, tuned)
+    except drivers.DriverError as error:
+        yield f"the tuned object does not work: {error}"
+        return
+    if printed != expected:
+        (folder / "clang.out").write_bytes(expected)
+        (folder / "tuned.out").write_bytes(printed)
+        yield f"the output differs: compare clang.out and tuned.out in {folder}"
+
+
+def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool) -> Row:
+    folder = corpus.CACHE / "size" / unit.name
+    folder.mkdir(parents=True, exist_ok=True)
+    clang = build([unit.clang, *unit.clang_arguments, "-c", "-o", "clang.o"], folder / "clang.o")
+    gcc = build([*unit.gcc, *unit.gcc_arguments, "-c", "-o", "gcc.o"], folder / "gcc.o")
+    start = time.monotonic()
+    report = tuning.tune(hone, unit, folder, "--budget", budget)
+    wall_seconds = time.monotonic() - start
+    return Row(
+        name=unit.name,
+        half=unit.half,
+        clang=loaded_size(clang),
+        gcc=loaded_size(gcc),
+        tuned=loaded_size(folder / tuning.TUNED),
+        budget_seconds=seconds(budget),
+        wall_seconds=wall_seconds,
+        report=report,
+        problems=list(problems(hone, unit, folder, report)),
+        timing=None if sizes_only else timing.measure(hone, unit, folder),
+    )
+
+
+def seconds(duration: str) -> float:
+    return float(duration[:-1]) * {"s": 1, "m": 60, "h": 3600}[duration[-1]]
+
+
+def parse_options() -> tuple[argparse.Namespace, list[Unit]]:
+    names = [unit.name for unit in corpus.UNITS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--half", choices=(*corpus.HALVES, "both"), default="both")
+    parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="NAME")
+    parser.add_argument("--budget", default="60s", help="for each unit; default: 60s")
+    tuning.add_hone_option(parser)
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
+    parser.add_argument("--sizes-only", action="store_true", help="skip the timing measurements")
+    options = parser.parse_args()
+    if not re.fullmatch(r"\d+(\.\d+)?[smh]", options.budget) or not seconds(options.budget):
+        parser.error("--budget takes a time such as 90s, 5m or 2h")
+    if options.json and not options.json.parent.is_dir():
+        parser.error(f"--json: there is no folder {options.json.parent}")
+    units = [
+        unit
+        for unit in corpus.UNITS
+        if unit.name in options.only and options.half in (unit.half, "both")
+    ]
+    if not units:
+        parser.error(f"none of those units is in the {options.half} half")
+    return options, units
+
+
+def main() -> int:
+    options, units = parse_options()
+    corpus.prepare()
+    rows: list[Row] = []
+    errors: dict[str, str] = {}
+    for unit in units:
+        try:
+            rows.append(measure(options.hone, unit, options.budget, options.sizes_only))
+            print(table.line(rows[-1]), flush=True)
+        except (tuning.CommandError, drivers.DriverError) as error:
+            errors[unit.name] = str(error)
+            print(f"{unit.name}: {error}", file=sys.stderr)
+        # After every unit, so that an interrupted run keeps what it has.
+        if options.json:
+            results = {"units": [dataclasses.asdict(row) for row in rows], "errors": errors}
+            options.json.write_text(json.dumps(results) + "\n")
+    if rows:
+        print(f"\n{table.summary(rows)}")
+    if errors:
+        print(f"\nFailed, and left out of the means: {', '.join(errors)}")
+    return 1 if errors or any(row.problems for row in rows) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
