@@ -56,7 +56,8 @@ def _program(path: Path, seed: int, is_cxx: bool) -> Program:
         seed=seed,
         source=lambda _shell: None if _UNSUPPORTED in source else source,
         is_cxx=is_cxx,
-        flags=[f"-iquote{path.parent}", *options(source)],
+        # Under __OPTIMIZE__, a test may demand that a call be folded away, which no recipe owes it.
+        flags=["-U__OPTIMIZE__", f"-iquote{path.parent}", *options(source)],
     )
 
 
