@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.25)
+project(hone VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+add_compile_options(-Wall -Wextra -Werror -ffunction-sections -fdata-sections)
+add_link_options(-fuse-ld=lld -Wl,--gc-sections)
+add_compile_definitions(HONE_VERSION="${PROJECT_VERSION}")
+include_directories(src)
+
+function(hone_library name)
+  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cc)
+  add_library(hone_${name} STATIC ${sources})
+  target_link_libraries(hone_${name} PUBLIC ${ARGN})
+endfunction()
+
+hone_library(support fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+hone_library(search hone_support)
+hone_library(recipe hone_support)
+
+# The part of src/compile that runs outside clang. Loading libLLVM would double a small compile.
+add_library(hone_driver STATIC src/compile/driver.cc)
+target_link_libraries(hone_driver PUBLIC hone_recipe)
+target_compile_definitions(hone_driver PRIVATE
+  HONE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
+  HONE_LLVM_VERSION="${LLVM_PACKAGE_VERSION}"
+  HONE_PLUGIN="hone-plugin.so")
+
+file(GLOB plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
+list(FILTER plugin_sources EXCLUDE REGEX "/driver.cc$")
+add_library(hone-plugin MODULE ${plugin_sources})
+set_target_properties(hone-plugin PROPERTIES PREFIX "")
+target_include_directories(hone-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(hone-plugin PRIVATE hone_driver LLVM)
+target_link_options(hone-plugin PRIVATE -Wl,--no-undefined)
+target_precompile_headers(hone-plugin PRIVATE src/compile/llvm.h <nlohmann/json.hpp> <fmt/format.h>)
+
+hone_library(tune hone_driver hone_search)
+target_precompile_headers(hone_tune PRIVATE <nlohmann/json.hpp> <fmt/format.h> <filesystem>)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
+add_executable(hone ${cli_sources})
+target_link_libraries(hone PRIVATE hone_tune CLI11::CLI11 -static-libstdc++ -static-libgcc)
+add_dependencies(hone hone-plugin)
+foreach(name hone-cc hone-c++)
+  add_custom_command(TARGET hone POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink hone ${name})
+  install(FILES ${CMAKE_BINARY_DIR}/${name} TYPE BIN)
+endforeach()
+install(TARGETS hone)
+install(TARGETS hone-plugin DESTINATION lib)
+
+option(HONE_TESTS "Build the tests" OFF)
+if(HONE_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,60 @@
+#include <csignal>
+
+#include "cli/commands.h"
+#include "compile/driver.h"
+
+namespace hone {
+namespace {
+
+int fail(const Error& error) {
+  fmt::print(stderr, "hone: {}\n", error.message);
+  return static_cast<int>(error.exit);
+}
+
+// Every error of a compiler is exit status 1.
+int compile(Language language, const std::vector<std::string>& arguments) {
+  return fail({.message = run_compiler(language, arguments).message, .exit = Exit::Failed});
+}
+
+int run_command(int count, char** arguments) {
+  CLI::App app("Hone searches for smaller code than clang's, and replays what it found.", "hone");
+  app.set_version_flag("--version", "hone " HONE_VERSION ", LLVM " + llvm_version());
+  app.require_subcommand(1);
+  app.add_subcommand("cc", "clang, with the recipes in hone.lock (also: hone-cc)");
+  app.add_subcommand("c++", "clang++, with the recipes in hone.lock (also: hone-c++)");
+  Action action;
+  add_tune(app, action);
+  add_report(app, action);
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    return static_cast<int>(app.exit(error) == 0 ? Exit::Done : Exit::BadInput);
+  }
+  // A file that passes the size limit is then an error like a full disk.
+  std::signal(SIGXFSZ, [](int) {});
+  const auto exit = action();
+  return exit ? static_cast<int>(*exit) : fail(exit.error());
+}
+
+int run(int count, char** arguments) {
+  const std::string name = fs::path(arguments[0]).filename();
+  const std::string first = count > 1 ? arguments[1] : "";
+  const auto from = [&](int index) { return std::vector<std::string>(arguments + index, arguments + count); };
+  if (name == "hone-cc") return compile(Language::C, from(1));
+  if (name == "hone-c++") return compile(Language::Cxx, from(1));
+  if (first == "cc") return compile(Language::C, from(2));
+  if (first == "c++") return compile(Language::Cxx, from(2));
+  return run_command(count, arguments);
+}
+
+}  // namespace
+}  // namespace hone
+
+int main(int count, char** arguments) {
+  try {
+    return hone::run(count, arguments);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "hone: %s\n", error.what());
+    return static_cast<int>(hone::Exit::Failed);
+  }
+}

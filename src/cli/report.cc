@@ -1,0 +1,138 @@
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/table.h"
+#include "compile/driver.h"
+#include "recipe/lookup.h"
+#include "recipe/pool.h"
+#include "support/process.h"
+#include "support/progress.h"
+
+namespace hone {
+namespace {
+
+std::string demangled(const std::string& name) {
+  const std::unique_ptr<char, decltype(&std::free)> plain(
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr,
+      std::free);
+  return plain ? plain.get() : name;
+}
+
+// Why an entry may no longer apply; empty if nothing says so.
+std::string staleness(const fs::path& lock, const Entry& entry) {
+  if (entry.llvm != llvm_version()) return "it was tuned with LLVM " + entry.llvm;
+  const auto source = read_file(lock.parent_path() / entry.file);
+  if (!source) return "the source file is gone";
+  if (hash_source(*source) != entry.source) return "the source file has changed";
+  if (last_build_missed(lock, entry)) return "the last build had other flags or headers";
+  return "";
+}
+
+struct FunctionRow {
+  std::string name;
+  Sizes size;
+  FunctionRecipe recipe;
+};
+
+// The functions that changed, those that gained most first.
+std::vector<FunctionRow> function_rows(const Entry& entry) {
+  std::map<std::string, FunctionRow> named;
+  for (const auto& [name, size] : entry.function_sizes) named[name].size = size;
+  for (const auto& [name, recipe] : entry.recipe.functions) named[name].recipe = recipe;
+  std::vector<FunctionRow> rows;
+  for (auto& [name, row] : named) {
+    row.name = demangled(name);
+    if (row.size.before != row.size.after || row.recipe != FunctionRecipe{}) rows.push_back(row);
+  }
+  std::ranges::stable_sort(rows, {}, [](const FunctionRow& row) {
+    return static_cast<int64_t>(row.size.after) - static_cast<int64_t>(row.size.before);
+  });
+  return rows;
+}
+
+std::string inlined_names(const InlinedCalls& inlined) {
+  std::vector<std::string> names;
+  for (const auto& [callee, calls] : inlined) {
+    names.push_back(demangled(callee) + (calls.size() > 1 ? fmt::format(" x{}", calls.size()) : ""));
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+void print_detail(size_t indent, std::string_view label, const std::string& text) {
+  if (!text.empty()) fmt::print("{:{}}{}: {}\n", "", 32 + indent, label, printable(text));
+}
+
+void print_as_text(const fs::path& lock, const Lock& entries) {
+  print_heading("file, function");
+  Lock current;
+  for (const Entry& entry : entries) {
+    const std::string stale = staleness(lock, entry);
+    if (stale.empty()) current.push_back(entry);
+    print_row(entry.size, fmt::format("{} ({}, {} trials)", entry.file, entry.target, grouped(entry.trials)));
+    print_detail(2, "stale", stale);
+    print_detail(2, "start", pool::names(pool::starts(), entry.recipe.start));
+    print_detail(2, "module", pool::names(pool::module_settings(), entry.recipe.settings));
+    for (const FunctionRow& row : function_rows(entry)) {
+      print_row(row.size, "  " + row.name);
+      print_detail(4, "inlines", inlined_names(row.recipe.inlined));
+      print_detail(4, "passes", pool::names(pool::passes(), row.recipe.passes));
+      print_detail(4, "settings", pool::names(pool::function_settings(), row.recipe.settings));
+    }
+  }
+  const size_t stale = entries.size() - current.size();
+  print_row(total_size(current),
+            stale == 0 ? "total" : fmt::format("total, without {} stale; tune again to renew", stale));
+}
+
+void print_as_json(const fs::path& lock, const Lock& entries) {
+  auto files = nlohmann::ordered_json::array();
+  Lock current;
+  for (const Entry& entry : entries) {
+    auto functions = nlohmann::ordered_json::array();
+    for (const FunctionRow& row : function_rows(entry)) {
+      functions.push_back({{"name", row.name},
+                           {"before", row.size.before},
+                           {"after", row.size.after},
+                           {"inlines", row.recipe.inlined},
+                           {"passes", pool::names(pool::passes(), row.recipe.passes)},
+                           {"settings", pool::names(pool::function_settings(), row.recipe.settings)}});
+    }
+    const std::string stale = staleness(lock, entry);
+    if (stale.empty()) current.push_back(entry);
+    files.push_back({{"file", entry.file},
+                     {"target", entry.target},
+                     {"before", entry.size.before},
+                     {"after", entry.size.after},
+                     {"trials", entry.trials},
+                     {"stale", !stale.empty()},
+                     {"stale_because", stale},
+                     {"start", pool::names(pool::starts(), entry.recipe.start)},
+                     {"module", pool::names(pool::module_settings(), entry.recipe.settings)},
+                     {"functions", functions}});
+  }
+  const Sizes total = total_size(current);
+  print_json({{"before", total.before}, {"after", total.after}, {"files", files}});
+}
+
+Result<Exit> run(bool json) {
+  const std::string named = environment("HONE_LOCK");
+  const auto lock = named.empty() ? nearest_lock(".") : resolved(named);
+  if (!lock) {
+    return bad_input("there is no hone.lock in this folder or above it\n"
+                     "Make one with: hone tune --goal size -- make");
+  }
+  const Lock entries = HONE_TRY(read_lock(*lock));
+  (json ? print_as_json : print_as_text)(*lock, entries);
+  return Exit::Done;
+}
+
+}  // namespace
+
+void add_report(CLI::App& app, Action& action) {
+  CLI::App& command = *app.add_subcommand("report", "Show what hone.lock gains, where and how");
+  const CLI::Option* json = command.add_flag("--json", "Print one JSON object");
+  command.callback([&action, json] { action = [json] { return run(json->count() > 0); }; });
+}
+
+}  // namespace hone

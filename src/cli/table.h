@@ -1,0 +1,16 @@
+// What `hone tune` and `hone report` print in common.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "recipe/lock.h"
+
+namespace hone {
+
+Sizes total_size(const Lock& entries);
+
+void print_heading(std::string_view subject);
+void print_row(Sizes size, std::string_view subject);
+void print_json(const nlohmann::ordered_json& object);
+
+}  // namespace hone

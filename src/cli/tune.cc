@@ -1,0 +1,120 @@
+#include "tune/tune.h"
+
+#include <sched.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "cli/commands.h"
+#include "cli/table.h"
+#include "support/interrupt.h"
+#include "support/progress.h"
+
+namespace hone {
+namespace {
+
+constexpr double kDefaultSeconds = 120;
+constexpr size_t kRowsShown = 20;
+
+struct Arguments {
+  TuneOptions options;
+  std::string budget;
+  std::string strategy = "local";
+  bool json = false;
+};
+
+Result<double> parse_duration(const std::string& text) {
+  static const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"h", 3600}};
+  double number = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  const auto unit = units.find(CLI::detail::to_lower(end));
+  if (unit == units.end() || !(number > 0) || number * unit->second > 1000 * 3600) {
+    return bad_input("--budget: '{}' is not a time such as 90s, 5m or 2h, up to 1000h", text);
+  }
+  return number * unit->second;
+}
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+void print_as_json(const TuneResult& result) {
+  auto files = nlohmann::ordered_json::array();
+  for (const Entry& entry : result.entries) {
+    files.push_back(
+        {{"file", entry.file}, {"before", entry.size.before}, {"after", entry.size.after}});
+  }
+  const Sizes total = total_size(result.entries);
+  print_json({{"goal", "size"},
+              {"before", total.before},
+              {"after", total.after},
+              {"trials", std::llround(result.trials)},
+              {"seconds", result.seconds},
+              {"search_seconds", result.search_seconds},
+              {"peak_worker_bytes", result.peak_worker_bytes},
+              {"interrupted", result.interrupted},
+              {"files", files},
+              {"notes", result.notes}});
+}
+
+void print_as_table(TuneResult result) {
+  Lock& entries = result.entries;
+  std::ranges::stable_sort(entries, std::greater(),
+                           [](const Entry& entry) { return entry.size.before - entry.size.after; });
+  print_heading("file");
+  const auto rest = entries.begin() + static_cast<ptrdiff_t>(std::min(entries.size(), kRowsShown));
+  for (const Entry& entry : std::span(entries.begin(), rest)) print_row(entry.size, entry.file);
+  if (const Lock others(rest, entries.end()); !others.empty()) {
+    print_row(total_size(others), fmt::format("and {} more", others.size()));
+  }
+  if (entries.size() > 1) print_row(total_size(entries), "total");
+  fmt::print("{}{} trials in {:.0f} s; recipes are in {}\n", result.interrupted ? "Interrupted after " : "",
+             grouped(std::llround(result.trials)), result.seconds, fs::proximate(result.lock).string());
+}
+
+Result<Exit> run(Arguments arguments) {
+  TuneOptions& options = arguments.options;
+  if (!arguments.budget.empty()) options.budget_seconds = HONE_TRY(parse_duration(arguments.budget));
+  if (!options.budget_seconds && !options.trials) options.budget_seconds = kDefaultSeconds;
+  options.strategy =
+      std::ranges::find(search::kStrategies, arguments.strategy, &search::NamedStrategy::name)->make;
+  catch_interrupts();
+  const TuneResult result = HONE_TRY(tune(options));
+  for (const std::string& note : result.notes) fmt::print(stderr, "hone: {}\n", printable(note));
+  if (arguments.json) {
+    print_as_json(result);
+  } else {
+    print_as_table(result);
+  }
+  return result.interrupted ? Exit::Interrupted : Exit::Done;
+}
+
+}  // namespace
+
+void add_tune(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<Arguments>();
+  TuneOptions& options = arguments->options;
+  options.jobs = usable_cores();
+  std::vector<std::string> strategies;
+  strategies.reserve(search::kStrategies.size());
+  for (const auto& strategy : search::kStrategies) strategies.emplace_back(strategy.name);
+
+  CLI::App& command = *app.add_subcommand("tune", "Run a build, search, and write hone.lock");
+  command.add_option("--goal", "What to make less")->check(CLI::IsMember({"size"}));
+  command.add_option("--budget", arguments->budget,
+                     "Wall time for the whole command: 90s, 5m or 2h (default: 2m)");
+  command.add_option("--trials", options.trials, "Stop after this many trials instead")
+      ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}));
+  command.add_option("--seed", options.seed, "With --trials, the same seed gives the same result");
+  command.add_option("--jobs", options.jobs, "Workers (default: all cores)")->check(CLI::Range(1, 1024));
+  command.add_option("--check", options.check, "Your tests; a recipe that fails them is dropped");
+  command.add_option("--strategy", arguments->strategy, "How to search (default: local)")
+      ->check(CLI::IsMember(strategies));
+  command.add_flag("--json", arguments->json, "Print the result as one JSON object");
+  command.add_flag("--trace", options.trace, "Print each step of the search");
+  command.add_option("build", options.build, "The build command, after --")->required();
+  command.callback([&action, arguments] { action = [arguments] { return run(*arguments); }; });
+}
+
+}  // namespace hone

@@ -1,0 +1,168 @@
+#include "compile/driver.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "recipe/lookup.h"
+#include "support/process.h"
+
+namespace hone {
+namespace {
+
+constexpr int kMaxResponseDepth = 32;
+
+// The GNU rules: blanks separate, either quote groups, and a backslash protects the next byte.
+std::vector<std::string> split_response(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string> result(1);
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char byte = text[at];
+    if (byte == '\\' && at + 1 < text.size()) {
+      result.back() += text[++at];
+    } else if (quote == 0 && (byte == '"' || byte == '\'')) {
+      quote = byte;
+    } else if (quote != 0 && byte == quote) {
+      quote = 0;
+    } else if (quote != 0 || std::string_view(" \t\r\n").find(byte) == std::string_view::npos) {
+      result.back() += byte;
+    } else if (!result.back().empty()) {
+      result.emplace_back();
+    }
+  }
+  if (result.back().empty()) result.pop_back();
+  return result;
+}
+
+// A file that cannot be read, or that includes itself, is left for clang to report.
+void expand(const std::vector<std::string>& arguments, std::vector<std::string>& open,
+            std::vector<std::string>& result) {
+  for (const std::string& argument : arguments) {
+    const bool nested = argument.starts_with('@') && is_file(argument.substr(1)) &&
+                        open.size() < kMaxResponseDepth &&
+                        std::ranges::find(open, argument) == open.end();
+    const auto text = nested ? read_file(argument.substr(1)) : bad_input("");
+    if (!text) {
+      result.push_back(argument);
+      continue;
+    }
+    open.push_back(argument);
+    expand(split_response(*text), open, result);
+    open.pop_back();
+  }
+}
+
+// As much of a command line as Hone needs. Clang alone decides what it means.
+struct Invocation {
+  std::vector<fs::path> sources;
+  std::string output;
+  bool links = true;
+  bool generates_code = true;
+  bool link_time = false;
+  bool lists_dependencies = false;
+};
+
+Invocation understand(const std::vector<std::string>& arguments) {
+  static const std::set<std::string_view> no_code = {"-E", "-M", "-MM", "-fsyntax-only",
+                                                     "-emit-llvm"};
+  static const std::set<std::string_view> has_value = {"-MF", "-MT", "-MQ", "-MJ", "-T", "-include",
+                                                       "-include-pch", "-Xlinker", "-Xclang"};
+  static const std::set<fs::path> not_source = {".o", ".a", ".so", ".obj", ".lo", ".s", ".S", ".ld"};
+  Invocation invocation;
+  for (size_t at = 0; at < arguments.size(); ++at) {
+    const std::string& argument = arguments[at];
+    if (argument == "-o" && at + 1 < arguments.size()) {
+      invocation.output = arguments[++at];
+    } else if (has_value.contains(argument)) {
+      ++at;
+    } else if (argument == "-c" || argument == "-S") {
+      invocation.links = false;
+    } else if (no_code.contains(argument)) {
+      invocation.generates_code = false;
+    } else if (argument == "-flto" || argument.starts_with("-flto=") || argument == "-fno-lto") {
+      invocation.link_time = argument != "-fno-lto";
+    } else if (argument == "-MD" || argument == "-MMD" || argument.starts_with("-Wp,-MD,") ||
+               argument.starts_with("-Wp,-MMD,")) {
+      invocation.lists_dependencies = true;
+    } else if (!argument.starts_with('-') && !not_source.contains(fs::path(argument).extension()) &&
+               is_file(argument)) {
+      invocation.sources.emplace_back(argument);
+    }
+  }
+  if (invocation.output.empty() && invocation.links) invocation.output = "a.out";
+  return invocation;
+}
+
+// Build tools learn from the dependency file that a changed lock file means a new compile.
+// -MP keeps make working after the lock file has been deleted.
+void depend_on(const std::set<fs::path>& locks, std::vector<std::string>& flags) {
+  for (const fs::path& lock : locks) {
+    flags.insert(flags.end(), {"-Xclang", "-fdepfile-entry=" + lock.string(), "-MP"});
+  }
+}
+
+Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
+  std::vector<std::string> flags;
+  if (!invocation.generates_code) return flags;
+  const fs::path session = environment(kSessionVariable);
+  bool replays = false;
+  std::set<fs::path> locks;
+  for (const fs::path& source : invocation.sources) {
+    for (const fs::path& lock : locks_for(source)) {
+      locks.insert(lock);
+      if (session.empty() && !HONE_TRY(entries_for(lock, source)).empty()) replays = true;
+    }
+  }
+  if (invocation.lists_dependencies) depend_on(locks, flags);
+  const bool records = !session.empty() && !invocation.sources.empty();
+  if (!invocation.link_time && (replays || records)) flags.push_back(HONE_TRY(plugin_flag()));
+  if (records) {
+    // Only a clang -cc1 process of its own shows the plugin its arguments.
+    flags.emplace_back("-fno-integrated-cc1");
+    setenv(kOutputVariable, invocation.output.c_str(), 1);
+    if (invocation.link_time) HONE_CHECK(write_atomically(session / "link-time", ""));
+  }
+  return flags;
+}
+
+}  // namespace
+
+std::string clang_path(Language language) {
+  return language == Language::C ? HONE_LLVM_BIN "/clang" : HONE_LLVM_BIN "/clang++";
+}
+
+std::string llvm_version() { return HONE_LLVM_VERSION; }
+
+Result<std::string> plugin_flag() {
+  const fs::path folder = resolved("/proc/self/exe").parent_path();
+  for (const fs::path& path : {folder / HONE_PLUGIN, folder.parent_path() / "lib" / HONE_PLUGIN}) {
+    if (is_file(path)) return "-fpass-plugin=" + path.string();
+  }
+  return failure("{} is missing; it belongs beside hone", (folder / HONE_PLUGIN).string());
+}
+
+std::vector<std::string> expand_response_files(const std::vector<std::string>& arguments) {
+  std::vector<std::string> open;
+  std::vector<std::string> result;
+  expand(arguments, open, result);
+  return result;
+}
+
+Error run_compiler(Language language, const std::vector<std::string>& arguments) {
+  std::vector<std::string> command = {clang_path(language)};
+  if (arguments.empty() || !arguments[0].starts_with("-cc1")) {
+    const auto flags = added_flags(understand(expand_response_files(arguments)));
+    if (!flags) return flags.error();
+    if (!flags->empty()) {
+      command.emplace_back("--start-no-unused-arguments");
+      command.insert(command.end(), flags->begin(), flags->end());
+      command.emplace_back("--end-no-unused-arguments");
+    }
+  }
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return replace_process(command);
+}
+
+}  // namespace hone

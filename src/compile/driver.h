@@ -1,0 +1,29 @@
+// `hone cc` is stock clang. Only where a recipe may apply does it add Hone's plugin.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/files.h"
+
+namespace hone {
+
+// Set by `hone tune` to the folder where compiles leave their records.
+inline constexpr const char* kSessionVariable = "HONE_SESSION";
+
+// In a recorded build, the file that the user's command makes.
+inline constexpr const char* kOutputVariable = "HONE_OUTPUT";
+
+enum class Language : uint8_t { C, Cxx };
+
+std::string clang_path(Language language);
+std::string llvm_version();
+Result<std::string> plugin_flag();
+
+// Arguments with each @file replaced by its contents, as clang reads them.
+std::vector<std::string> expand_response_files(const std::vector<std::string>& arguments);
+
+// Becomes clang. Returns only on failure.
+Error run_compiler(Language language, const std::vector<std::string>& arguments);
+
+}  // namespace hone

@@ -1,0 +1,97 @@
+// What `hone` and its plugin inside clang tell each other. This header needs no LLVM.
+#pragma once
+
+#include <array>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "compile/driver.h"
+#include "recipe/recipe.h"
+#include "support/hash.h"
+
+namespace hone {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionRecipe, inlined, passes, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, start, settings, functions)
+
+// In a recorded build, the recipes in this file of the session folder apply, and no others.
+inline constexpr std::string_view kCandidates = "candidates.lock";
+
+// Set for a clang that is to serve trials on kInheritedDescriptor.
+inline constexpr const char* kServeVariable = "HONE_SERVE";
+
+struct ObjectFacts {
+  uint64_t size = 0;  // Text plus data.
+  std::set<std::string> undefined;
+  std::map<std::string, uint64_t> functions;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectFacts, size, undefined, functions)
+
+// One compile in a recorded build: a file named *.record in the session folder.
+struct Record {
+  std::string source;
+  std::string skipped;  // Why it cannot be tuned; empty if it can.
+  std::string folder;
+  std::vector<std::string> arguments;  // For clang -cc1, without inputs and outputs.
+  std::string bitcode;
+  std::vector<std::string> outputs;
+  std::string target;
+  std::string llvm;
+  Hash source_hash = 0;
+  Hash flags = 0;
+  Hash input = 0;
+  std::set<std::string> mergeable;  // Functions of which the linker keeps one copy.
+  ObjectFacts object;
+  double seconds = 0;  // CPU time for optimization and code generation.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, source, skipped, folder, arguments, bitcode, outputs,
+                                   target, llvm, source_hash, flags, input, mergeable, object, seconds)
+
+// The first message to a server.
+struct Setup {
+  Choices start;
+  std::set<std::string> undefined;  // A recipe may need no symbol that clang's object does not.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, start, undefined)
+
+// A call that may be inlined. Such calls form no cycle.
+struct Site {
+  uint32_t callee = 0;
+  uint32_t ordinal = 0;
+  int cost = 0;  // LLVM's estimate of the growth, about 5 for each instruction.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, callee, ordinal, cost)
+
+struct FunctionFacts {
+  std::string name;
+  uint32_t instructions = 0;
+  bool root = false;  // It stays even if no function refers to it.
+  bool tunable = false;
+  uint32_t uses = 0;
+  std::vector<Site> sites;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionFacts, name, instructions, root, tunable, uses, sites)
+
+// The server's answer to the setup. Callees come before their callers.
+using Survey = std::vector<FunctionFacts>;
+
+// A caller's place in the survey, and a site's place in that caller.
+using SiteId = std::array<uint32_t, 2>;
+
+// A job that compiles one function. A job that is a Recipe compiles the unit, for its ObjectFacts.
+struct PriceRequest {
+  uint32_t function = 0;
+  std::vector<SiteId> inlined;  // Sorted. Those in the function and in all that it inlines.
+  Choices passes;
+  Choices settings;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PriceRequest, function, inlined, passes, settings)
+
+struct Price {
+  uint64_t size = 0;
+  Choices effective;                 // The passes that changed something.
+  std::vector<uint32_t> references;  // The functions that it needs.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Price, size, effective, references)
+
+}  // namespace hone

@@ -1,0 +1,29 @@
+// What a compile leaves in the session folder for `hone tune`.
+#pragma once
+
+#include <ctime>
+
+#include "compile/llvm.h"
+#include "compile/protocol.h"
+
+namespace hone {
+
+class Recorder {
+ public:
+  // Saves the module, which no pass has touched yet.
+  Recorder(const fs::path& session, const llvm::Module& module, llvm::OptimizationLevel level,
+           Hash input);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+
+  // Runs as clang exits, when the object file is complete.
+  ~Recorder();
+
+ private:
+  fs::path path_;
+  std::string object_;
+  Record record_;
+  std::clock_t began_ = std::clock();
+};
+
+}  // namespace hone

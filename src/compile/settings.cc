@@ -1,0 +1,105 @@
+#include "compile/settings.h"
+
+#include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/PassInfo.h>
+#include <llvm/PassRegistry.h>
+
+#include "recipe/pool.h"
+#include "support/text.h"
+
+namespace hone {
+
+using namespace llvm;
+
+namespace {
+
+// The first passes that ask the gate are loop passes, which do not name their function.
+class EnterFunction : public FunctionPass {
+ public:
+  explicit EnterFunction(const CodegenSettings& settings) : FunctionPass(id), settings_(settings) {}
+
+  StringRef getPassName() const override { return "Hone: select settings"; }
+  void getAnalysisUsage(AnalysisUsage& usage) const override { usage.setPreservesAll(); }
+  bool runOnFunction(Function& function) override {
+    settings_.enter(function.getName());
+    return false;
+  }
+
+ private:
+  static inline char id = 0;
+  const CodegenSettings& settings_;
+};
+
+void change_attributes(Function& function, const pool::Setting& setting) {
+  if (setting.effect == pool::Effect::Attribute) {
+    const auto [name, value] = StringRef(setting.argument).split('=');
+    function.addFnAttr(name, value);
+  } else if (setting.effect == pool::Effect::Feature) {
+    const StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    function.addFnAttr("target-features",
+                       (features + (features.empty() ? "" : ",") + setting.argument).str());
+  } else if (setting.name == "no-minsize" && function.hasMinSize()) {
+    function.removeFnAttr(Attribute::MinSize);
+    function.addFnAttr(Attribute::OptimizeForSize);
+  }
+}
+
+}  // namespace
+
+CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine)
+    : machine_(machine),
+      target_(pool::target_of(machine.getTargetTriple().str())),
+      on_pipeline_([this](TargetMachine&, legacy::PassManagerBase&, TargetPassConfig* config) {
+        const PassInfo* first = PassRegistry::getPassRegistry()->getPassInfo(StringRef("expand-ir-insts"));
+        config->insertPass(first->getTypeInfo(), new EnterFunction(*this));
+      }) {
+  context.setOptPassGate(*this);
+}
+
+void CodegenSettings::set_module(const Choices& settings) {
+  for (const uint16_t index : settings) {
+    const pool::Setting& setting = pool::module_settings()[index];
+    if ((setting.targets & target_) == 0) continue;
+    if (setting.effect == pool::Effect::Option) module_options_.set(setting.argument);
+    if (setting.name == "ipra") machine_.Options.EnableIPRA = true;
+  }
+}
+
+void CodegenSettings::set_function(Function& function, const Choices& settings) {
+  Choices& admitted = functions_[function.getName()];
+  for (const uint16_t index : settings) {
+    const pool::Setting& setting = pool::function_settings()[index];
+    if ((setting.targets & target_) == 0) continue;
+    admitted.push_back(index);
+    change_attributes(function, setting);
+  }
+  // Subtargets are shared, so none may be made while one function's options hold.
+  machine_.getSubtargetImpl(function);
+}
+
+void CodegenSettings::clear_functions() {
+  enter("");
+  functions_.clear();
+}
+
+void CodegenSettings::enter(StringRef function) const {
+  const auto found = functions_.find(function);
+  const Choices* settings = found == functions_.end() ? nullptr : &found->second;
+  if (std::exchange(current_, settings) == settings) return;
+  function_options_.restore();
+  skipped_.clear();
+  if (settings == nullptr) return;
+  for (const uint16_t index : *settings) {
+    const pool::Setting& setting = pool::function_settings()[index];
+    if (setting.effect == pool::Effect::Option) function_options_.set(setting.argument);
+    if (setting.effect == pool::Effect::Skip) append_range(skipped_, words(setting.argument));
+  }
+}
+
+bool CodegenSettings::shouldRunPass(StringRef pass, StringRef unit) const {
+  if (unit.consume_front("function (")) enter(unit.drop_back());
+  if (unit.starts_with("module (")) enter("");
+  return !is_contained(skipped_, std::string_view(pass));
+}
+
+}  // namespace hone

@@ -1,0 +1,71 @@
+#include "compile/start.h"
+
+#include "compile/inlining.h"
+#include "recipe/pool.h"
+
+namespace hone {
+
+using namespace llvm;
+
+namespace {
+
+class DeferringAdvisor : public InlineAdvisor {
+ public:
+  DeferringAdvisor(Module& module, FunctionAnalysisManager& analyses, const InlineParams& params,
+                   InlineContext context)
+      : InlineAdvisor(module, analyses, context), params_(params) {}
+
+ private:
+  std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase& call) override {
+    return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), inlines_now(call));
+  }
+
+  bool inlines_now(CallBase& call) {
+    const InlineCost cost = inline_cost(call, params_, FAM);
+    if (!cost) return false;
+    // A body that is only on loan from another unit is gone by the time the search sees the call.
+    if (cost.isAlways() || call.getCalledFunction()->hasAvailableExternallyLinkage()) return true;
+    return cost.getCost() + cost.getStaticBonusApplied() <= 0;
+  }
+
+  InlineParams params_;
+};
+
+// _FORTIFY_SOURCE and the sanitizers find the sizes of objects through early optimization.
+bool asks_object_sizes(const Module& module) {
+  return any_of(module, [](const Function& function) {
+    return function.getIntrinsicID() == Intrinsic::objectsize;
+  });
+}
+
+}  // namespace
+
+StartOptions::StartOptions(const Choices& start, const Module& module) {
+  const bool may_defer = !asks_object_sizes(module);
+  defer_inlining = may_defer && pool::has(pool::starts(), start, "defer-inlining");
+  defer_passes = may_defer && pool::has(pool::starts(), start, "defer-passes");
+  merge_functions = pool::has(pool::starts(), start, "merge-functions");
+}
+
+bool StartOptions::runs(StringRef pass) const {
+  return !defer_passes ||
+         !is_contained({"GVNPass", "IndVarSimplifyPass", "JumpThreadingPass", "LICMPass",
+                        "LoopRotatePass", "MergedLoadStoreMotionPass", "ReassociatePass"},
+                       pass);
+}
+
+InlineAdvisor* StartOptions::make_advisor(Module& module, FunctionAnalysisManager& analyses,
+                                          const InlineParams& params, InlineContext context) const {
+  if (defer_inlining) return new DeferringAdvisor(module, analyses, params, context);
+  return new DefaultInlineAdvisor(module, analyses, params, context);
+}
+
+void StartOptions::finish(Module& module, PassRunner& runner) const {
+  if (merge_functions) runner.run(module, "mergefunc");
+  for (GlobalValue& global : module.global_values()) {
+    if (!global.hasName()) global.setName("unnamed");
+  }
+  for (Function& function : module) order_use_lists(function);
+}
+
+}  // namespace hone

@@ -1,0 +1,26 @@
+// A recipe's start: how clang's own pipeline is changed. It always runs, since it holds the passes
+// that are mandatory and those that work across functions. A start can leave decisions to the search.
+#pragma once
+
+#include "compile/passes.h"
+
+namespace hone {
+
+struct StartOptions {
+  bool defer_inlining = false;  // Only calls that plainly shrink the caller are inlined.
+  bool defer_passes = false;    // Passes that often grow code are left out.
+  bool merge_functions = false;
+
+  StartOptions() = default;
+  StartOptions(const Choices& start, const llvm::Module& module);
+
+  bool runs(llvm::StringRef pass) const;
+  llvm::InlineAdvisor* make_advisor(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
+                                    const llvm::InlineParams& params,
+                                    llvm::InlineContext context) const;
+
+  // Takes the module from the end of clang's pipeline to the state that function recipes apply to.
+  void finish(llvm::Module& module, PassRunner& runner) const;
+};
+
+}  // namespace hone

@@ -1,0 +1,74 @@
+#include "recipe/lookup.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "support/process.h"
+
+namespace hone {
+namespace {
+
+std::optional<fs::path> note_path(const fs::path& lock, const Entry& entry) {
+  fs::path cache = environment("XDG_CACHE_HOME");
+  if (cache.empty()) cache = fs::path(environment("HOME")) / ".cache";
+  if (!cache.is_absolute()) return {};
+  const Hash key = combine(hash_text(resolved(lock).string() + '\n' + entry.file), entry.input);
+  return cache / "hone" / "stale" / fmt::format("{:016x}", key);
+}
+
+fs::path folder_of(const fs::path& lock) { return resolved(lock.parent_path() / "."); }
+
+}  // namespace
+
+std::optional<fs::path> nearest_lock(const fs::path& folder) {
+  for (fs::path at = resolved(folder);; at = at.parent_path()) {
+    std::error_code ignored;
+    if (fs::exists(at / kLockName, ignored)) return at / kLockName;
+    if (at == at.parent_path()) return {};
+  }
+}
+
+std::vector<fs::path> locks_for(const fs::path& source) {
+  if (const std::string named = environment("HONE_LOCK"); !named.empty()) return {resolved(named)};
+  std::vector<fs::path> locks;
+  for (const fs::path& folder : {resolved(source).parent_path(), fs::path(".")}) {
+    const auto lock = nearest_lock(folder);
+    if (lock && (locks.empty() || locks[0] != *lock)) locks.push_back(*lock);
+  }
+  return locks;
+}
+
+std::string entry_name(const fs::path& lock, const fs::path& source) {
+  return resolved(source).lexically_relative(folder_of(lock)).string();
+}
+
+Result<Lock> entries_for(const fs::path& lock, const fs::path& source) {
+  const std::string name = entry_name(lock, source);
+  const std::string absolute = resolved(source).string();
+  return read_lock(lock, [&](std::string_view file) {
+    if (!file.starts_with("../")) return file == name;
+    while (file.starts_with("../../")) file.remove_prefix(3);
+    return absolute.ends_with(file.substr(2));
+  });
+}
+
+void note_build(const fs::path& lock, const Lock& entries, bool matched) {
+  for (const Entry& entry : entries) {
+    const auto path = note_path(lock, entry);
+    if (!path) return;
+    std::error_code ignored;
+    if (matched) {
+      fs::remove(*path, ignored);
+    } else {
+      fs::create_directories(path->parent_path(), ignored);
+      const std::ofstream note(*path);
+    }
+  }
+}
+
+bool last_build_missed(const fs::path& lock, const Entry& entry) {
+  const auto path = note_path(lock, entry);
+  return path && is_file(*path);
+}
+
+}  // namespace hone

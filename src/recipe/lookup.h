@@ -1,0 +1,26 @@
+// Which lock files and entries speak for a source file, and which entries have gone stale.
+#pragma once
+
+#include "recipe/lock.h"
+
+namespace hone {
+
+// The nearest lock file at or above a folder.
+std::optional<fs::path> nearest_lock(const fs::path& folder);
+
+// The one that HONE_LOCK names; or else the nearest to the source, then to the working folder.
+std::vector<fs::path> locks_for(const fs::path& source);
+
+// How an entry in `lock` names a source file.
+std::string entry_name(const fs::path& lock, const fs::path& source);
+
+// The entries for a source file. One for a file outside the lock's folder, such as a system's
+// library source, still matches after the folder has moved.
+Result<Lock> entries_for(const fs::path& lock, const fs::path& source);
+
+// A build remembers in the user's cache that no entry for a file matched, so that a report can tell
+// without knowing the build's flags and headers.
+void note_build(const fs::path& lock, const Lock& entries, bool matched);
+bool last_build_missed(const fs::path& lock, const Entry& entry);
+
+}  // namespace hone

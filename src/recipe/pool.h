@@ -1,0 +1,91 @@
+// Every pass and setting that a recipe may name. Each was admitted by differential testing, and none
+// relaxes floating point, changes an ABI, or drops hardening, unwind tables or debug information.
+// Lock files hold these names, so a released name stays.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "recipe/recipe.h"
+
+namespace hone::pool {
+
+// A prior is the mean percentage that one try saves on the benchmark's development half.
+struct Pass {
+  std::string_view name;
+  double prior;
+  std::string_view pipeline = {};  // In the syntax of `opt -passes`; by default the name.
+  std::string_view options = {};   // LLVM options that hold while it runs.
+};
+
+enum Target : uint8_t { kX86 = 1, kArm = 2, kAArch64 = 4, kRiscV = 8, kWasm = 16, kOther = 32 };
+
+// Targets that the differential tests do not run on get passes and few settings.
+inline constexpr unsigned kTested = kX86 | kArm | kAArch64 | kRiscV | kWasm;
+inline constexpr unsigned kNative = kTested & ~kWasm;
+inline constexpr unsigned kAny = kTested | kOther;
+
+Target target_of(std::string_view triple);
+
+enum class Effect : uint8_t {
+  Skip,       // Leaves out the code generator's passes named in the argument.
+  Option,     // Sets LLVM options: "name=value name=value".
+  Attribute,  // Sets a function attribute: "name=value".
+  Feature,    // Adds tuning features, which change no instruction set.
+  Special,    // Has code of its own, found by name.
+};
+
+struct Setting {
+  std::string_view name;  // Of those that are alike up to "=", a recipe has at most one.
+  double prior;
+  unsigned targets;
+  Effect effect;
+  std::string_view argument = {};
+
+  std::string_view group() const { return name.substr(0, name.find('=')); }
+};
+
+struct Start {
+  std::string_view name;
+};
+
+std::span<const Pass> passes();
+std::span<const Setting> function_settings();
+std::span<const Setting> module_settings();
+std::span<const Start> starts();
+
+template <class Item>
+std::optional<uint16_t> find(std::span<const Item> items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &Item::name);
+  if (found == items.end()) return {};
+  return found - items.begin();
+}
+
+template <class Item>
+bool has(std::span<const Item> items, const Choices& chosen, std::string_view name) {
+  return std::ranges::any_of(chosen, [&](uint16_t index) { return items[index].name == name; });
+}
+
+// The names of the chosen items, between spaces.
+template <class Item>
+std::string names(std::span<const Item> items, const Choices& chosen) {
+  std::string text;
+  for (const uint16_t index : chosen) text.append(text.empty() ? "" : " ").append(items[index].name);
+  return text;
+}
+
+// What runs on a function after calls have been inlined into it.
+const Choices& cleanup_after_inlining();
+
+// Sequences that every function tries first.
+const std::vector<Choices>& seed_sequences();
+
+// The starts that a unit tries, the most promising first.
+const std::vector<Choices>& seed_starts();
+
+// Passes that tidy up after others.
+const Choices& tidying_passes();
+
+}  // namespace hone::pool

@@ -1,0 +1,37 @@
+// What a search finds for one translation unit. Passes and settings are indices into the pool, so a
+// recipe cannot say anything that the pool has not admitted.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace hone {
+
+using Choices = std::vector<uint16_t>;
+
+inline constexpr size_t kMaxPasses = 256;
+
+// For each callee, which of a function's direct calls to it are inlined. They count from zero.
+using InlinedCalls = std::map<std::string, std::vector<unsigned>>;
+
+struct FunctionRecipe {
+  InlinedCalls inlined;
+  Choices passes;
+  Choices settings;
+
+  bool operator==(const FunctionRecipe&) const = default;
+};
+
+// The empty recipe gives clang's own output.
+struct Recipe {
+  Choices start;  // Changes to clang's pipeline, which runs before everything else.
+  Choices settings;
+  std::map<std::string, FunctionRecipe> functions;
+
+  bool operator==(const Recipe&) const = default;
+  bool empty() const { return start.empty() && settings.empty() && functions.empty(); }
+};
+
+}  // namespace hone

@@ -1,0 +1,15 @@
+// Ctrl-C asks a long command to save what it has. A second one ends the process at once.
+#pragma once
+
+#include "support/result.h"
+
+namespace hone {
+
+void catch_interrupts();
+bool interrupted();
+
+inline tl::unexpected<Error> interruption() {
+  return tl::unexpected(Error{"interrupted", Exit::Interrupted});
+}
+
+}  // namespace hone

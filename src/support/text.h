@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace hone {
+
+// The pieces of a text between separators, without the empty ones.
+inline std::vector<std::string_view> words(std::string_view text, char separator = ' ') {
+  std::vector<std::string_view> result;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find(separator));
+    if (!word.empty()) result.push_back(word);
+    text.remove_prefix(std::min(text.size(), word.size() + 1));
+  }
+  return result;
+}
+
+}  // namespace hone

@@ -1,0 +1,77 @@
+#include "tune/server.h"
+
+#include <poll.h>
+
+namespace hone {
+namespace {
+
+// Some twenty times what compiling this many instructions takes.
+double cpu_limit(size_t instructions) { return 2 + (0.002 * static_cast<double>(instructions)); }
+
+template <class Value>
+std::vector<std::optional<Value>> decoded(const std::vector<nlohmann::json>& replies) {
+  std::vector<std::optional<Value>> values(replies.size());
+  for (size_t index = 0; index < replies.size(); ++index) {
+    if (!replies[index].is_null()) values[index] = replies[index].get<Value>();
+  }
+  return values;
+}
+
+}  // namespace
+
+std::unique_ptr<TrialServer> TrialServer::launch(const Record& unit, const Choices& start,
+                                                 size_t workers, const Stop& stop) {
+  auto ends = Channel::pair();
+  if (!ends) return nullptr;
+  Channel control = std::move(ends->first);
+  Command command{.arguments = {clang_path(Language::C)},
+                  .environment = {{kServeVariable, "1"}},
+                  .folder = unit.folder,
+                  .log = "/dev/null",
+                  .inherited = ends->second.descriptor()};
+  command.arguments.insert(command.arguments.end(), unit.arguments.begin(), unit.arguments.end());
+  command.arguments.insert(command.arguments.end(), {"-o", "-", "-x", "ir", unit.bitcode});
+  auto process = Process::start(command);
+  ends = failure("closed");
+  if (!process || !control.send(Setup{.start = start, .undefined = unit.object.undefined})) {
+    return nullptr;
+  }
+  const auto deadline = later(Clock::now(), 60 + (50 * unit.seconds));
+  for (pollfd wait{.fd = control.descriptor(), .events = POLLIN, .revents = 0};
+       poll(&wait, 1, 20) <= 0;) {
+    if (stop() || Clock::now() > deadline) return nullptr;
+  }
+  const auto survey = control.receive();
+  if (!survey) return nullptr;
+  return std::make_unique<TrialServer>(std::move(*process), std::move(control), workers, *survey);
+}
+
+std::vector<std::optional<Price>> TrialServer::price(std::span<const PriceRequest> requests,
+                                                     const Stop& stop) {
+  std::vector<Job> jobs;
+  for (const PriceRequest& request : requests) {
+    size_t instructions = survey_[request.function].instructions;
+    for (const auto& [caller, site] : request.inlined) {
+      instructions += survey_[survey_[caller].sites[site].callee].instructions;
+    }
+    jobs.push_back(
+        {.request = request, .cpu_seconds = cpu_limit(instructions), .affinity = request.function});
+  }
+  return decoded<Price>(workers_.run(jobs, stop));
+}
+
+std::vector<std::optional<ObjectFacts>> TrialServer::compile(std::span<const Recipe> recipes,
+                                                             const Stop& stop) {
+  size_t instructions = 0;
+  for (const FunctionFacts& function : survey_) instructions += function.instructions;
+  std::vector<Job> jobs;
+  for (const Recipe& recipe : recipes) {
+    jobs.push_back({.request = recipe,
+                    .cpu_seconds = 2 * cpu_limit(instructions),
+                    .affinity = jobs.size(),
+                    .destroys = true});
+  }
+  return decoded<ObjectFacts>(workers_.run(jobs, stop));
+}
+
+}  // namespace hone

@@ -1,0 +1,126 @@
+#include "tune/settle.h"
+
+#include "tune/bisect.h"
+
+namespace hone {
+namespace {
+
+Recipes recipes_of(const Findings& findings) {
+  Recipes recipes;
+  for (const auto& [input, finding] : findings) {
+    if (!finding.recipe.empty()) recipes[input] = finding.recipe;
+  }
+  return recipes;
+}
+
+std::string shown(const Record& record) { return fs::proximate(record.source).string(); }
+
+std::string what_went(const Recipe& before, const Recipe& after) {
+  if (after.empty()) return "its recipe";
+  std::string parts = before.settings == after.settings ? "" : "its module settings";
+  for (const auto& [name, recipe] : before.functions) {
+    if (after.functions.contains(name)) continue;
+    parts += fmt::format("{}the recipe for {}", parts.empty() ? "" : ", ", name);
+  }
+  return parts;
+}
+
+class Settlement {
+ public:
+  Settlement(Build& build, const std::vector<Record>& records, Findings& findings)
+      : build_(build), findings_(findings) {
+    for (const Record& record : records) {
+      if (findings.contains(record.input)) recorded_.try_emplace(record.input, &record);
+    }
+  }
+
+  Result<std::vector<std::string>> run() {
+    do {
+      const std::string fault = HONE_TRY(replay(recipes_of(findings_)));
+      if (fault.empty()) continue;
+      HONE_CHECK(bisect(fault));
+      const std::string again = HONE_TRY(replay(recipes_of(findings_)));
+      if (!again.empty()) return failure("with recipes that passed before, {}", again);
+    } while (take_real_sizes());
+    for (const auto& [input, finding] : findings_) {
+      if (finding.recipe.empty() || built_.contains(input)) continue;
+      notes_.push_back(fmt::format("{}: running the build again did not compile it, so its "
+                                   "output is not the tuned one yet; remove it and build",
+                                   shown(*recorded_[input])));
+    }
+    return notes_;
+  }
+
+ private:
+  // Why the build or the check failed, if it did.
+  Result<std::string> replay(const Recipes& recipes) {
+    Build::Outcome outcome = HONE_TRY(build_.replay(recipes));
+    for (Record& record : outcome.records) {
+      if (!recorded_.contains(record.input)) changed_sources_.insert(record.source);
+      const auto recipe = recipes.find(record.input);
+      built_[record.input] = {.recipe = recipe == recipes.end() ? Recipe{} : recipe->second,
+                              .object = std::move(record.object)};
+    }
+    return outcome.fault;
+  }
+
+  Result<> bisect(const std::string& fault) {
+    const std::string untuned = HONE_TRY(replay({}));
+    if (!untuned.empty()) return failure("when run again without any recipe, {}", untuned);
+    Recipes kept = HONE_TRY(drop_faults(recipes_of(findings_), [&](const Recipes& recipes) {
+      return replay(recipes).map([](const std::string& fault) { return fault.empty(); });
+    }));
+    for (auto& [input, finding] : findings_) {
+      if (kept[input] == finding.recipe) continue;
+      notes_.push_back(fmt::format("{}: dropped {}, with which {}", shown(*recorded_[input]),
+                                   what_went(finding.recipe, kept[input]),
+                                   fault.substr(0, fault.find(':'))));
+      finding.recipe = kept[input];
+      revised_.insert(input);
+    }
+    return {};
+  }
+
+  // True if a recipe had to go, so that the outputs need building again.
+  bool take_real_sizes() {
+    bool dropped = false;
+    for (auto& [input, finding] : findings_) {
+      const Record& clangs = *recorded_[input];
+      const auto built = built_.find(input);
+      const bool seen = built != built_.end() && built->second.recipe == finding.recipe;
+      if (seen) finding.object = built->second.object;
+      // A recipe that the check has not seen at work is not known to pass it.
+      const bool unsure = !seen && (build_.has_check() || revised_.contains(input) ||
+                                    changed_sources_.contains(clangs.source));
+      if (!finding.recipe.empty() && (unsure || !improves_on(finding.object, clangs.object))) {
+        if (unsure) {
+          notes_.push_back(fmt::format("{}: dropped its recipe, since running the build again "
+                                       "did not compile the same code", shown(clangs)));
+        }
+        finding.recipe = {};
+        dropped = dropped || seen;
+      }
+      if (finding.recipe.empty()) finding.object = clangs.object;
+    }
+    return dropped;
+  }
+
+  Build& build_;
+  Findings& findings_;
+  std::map<Hash, const Record*> recorded_;
+  Findings built_;  // What each input's last compile used and gave.
+  std::set<Hash> revised_;
+  std::set<std::string> changed_sources_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+Result<std::vector<std::string>> settle(Build& build, const std::vector<Record>& records,
+                                        Findings& findings) {
+  auto notes = Settlement(build, records, findings).run();
+  if (!notes) build.outdate_all();
+  return notes;
+}
+
+}  // namespace hone

@@ -1,0 +1,226 @@
+#include "tune/tune.h"
+
+#include "recipe/lookup.h"
+#include "support/progress.h"
+#include "tune/schedule.h"
+#include "tune/settle.h"
+
+namespace hone {
+namespace {
+
+// Replaying costs more than the first build did.
+constexpr double kClosingBuilds = 1.3;
+
+tl::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Record>& records) {
+  if (!records.empty()) {
+    return bad_input("nothing can be tuned: {}: {}", fs::proximate(records[0].source).string(),
+                     records[0].skipped);
+  }
+  if (build.saw_link_time_optimization()) {
+    return bad_input("nothing can be tuned: with -flto the linker generates the code\n"
+                     "Build without -flto.");
+  }
+  return bad_input(
+      "the build compiled nothing through Hone\n"
+      "If it was up to date, clean it first, or tune a command that always compiles: make -B\n"
+      "If it uses another compiler, set CC=hone-cc and CXX=hone-c++, and configure it again.");
+}
+
+// Functions that several units define, of which the linker keeps one.
+std::set<std::string> shared_functions(const std::map<Hash, const Record*>& inputs) {
+  std::set<std::string> seen;
+  std::set<std::string> shared;
+  for (const auto& [input, record] : inputs) {
+    for (const std::string& name : record->mergeable) {
+      if (!seen.insert(name).second) shared.insert(name);
+    }
+  }
+  return shared;
+}
+
+class Tuning {
+ public:
+  Tuning(const TuneOptions& options, fs::path lock) : options_(options) {
+    result_.lock = std::move(lock);
+  }
+
+  Result<TuneResult> run() {
+    Build build = HONE_TRY(Build::create(options_.build, options_.check, result_.lock));
+    records_ = HONE_TRY(build.record());
+    if (std::ranges::all_of(records_, [](const Record& one) { return !one.skipped.empty(); })) {
+      return nothing_to_tune(build, records_);
+    }
+    HONE_CHECK(make_units());
+    search(build);
+    Findings findings = best_findings();
+    // Saving first lets the outputs be newer than the lock file. With a check, it has to wait.
+    if (!build.has_check()) HONE_CHECK(save(findings));
+    if (!interrupted() || build.has_check()) HONE_CHECK(close(build, findings));
+
+    for (const auto& unit : units_) {
+      result_.trials += unit->trials();
+      result_.peak_worker_bytes = std::max(result_.peak_worker_bytes, unit->peak_worker_bytes());
+    }
+    note_unsearched();
+    result_.seconds = seconds_since(began_);
+    result_.interrupted = interrupted();
+    return result_;
+  }
+
+ private:
+  Result<> make_units() {
+    for (const Record& record : records_) {
+      if (record.skipped.empty()) continue;
+      result_.notes.push_back(fmt::format("{}: not tuned, since {}",
+                                          fs::proximate(record.source).string(), record.skipped));
+    }
+    std::erase_if(records_, [](const Record& record) { return !record.skipped.empty(); });
+    std::map<Hash, const Record*> inputs;
+    for (const Record& record : records_) inputs.try_emplace(record.input, &record);
+
+    const Lock stored = HONE_TRY(read_lock(result_.lock));
+    const auto shared = shared_functions(inputs);
+    for (const auto& [input, record] : inputs) {
+      // A stale entry for the file still holds good guesses.
+      auto earlier = std::ranges::find(stored, input, &Entry::input);
+      if (earlier == stored.end()) {
+        earlier = std::ranges::find(stored, entry_name(result_.lock, record->source), &Entry::file);
+      }
+      const Entry entry = earlier == stored.end() ? Entry{} : *earlier;
+      if (entry.input == input) saved_[input] = entry.recipe;
+      std::set<std::string> pinned;
+      std::ranges::set_intersection(record->mergeable, shared, std::inserter(pinned, pinned.end()));
+      units_.push_back(std::make_unique<UnitSearch>(*record, entry, std::move(pinned), options_));
+    }
+    return {};
+  }
+
+  std::string describe_progress() const {
+    uint64_t before = 0;
+    uint64_t now = 0;
+    double trials = 0;
+    for (const auto& unit : units_) {
+      before += unit->record().object.size;
+      now += unit->estimated_size();
+      trials += unit->trials_so_far();
+    }
+    const double spent = seconds_since(began_);
+    double left = options_.budget_seconds.value_or(kUnlimited) - spent;
+    if (options_.trials) {
+      left = std::min(left, spent * ((static_cast<double>(*options_.trials) / (trials + 1)) - 1));
+    }
+    const auto whole = static_cast<uint64_t>(std::max(0.0, left));
+    const double change = (static_cast<double>(now) / static_cast<double>(before + 1)) - 1;
+    return fmt::format("hone: {} -> about {} bytes ({:+.1f}%), {} trials, {}:{:02} left",
+                       grouped(before), grouped(now), 100 * change,
+                       grouped(static_cast<uint64_t>(trials)), whole / 60, whole % 60);
+  }
+
+  void search(const Build& build) {
+    const auto began = Clock::now();
+    const double seconds = options_.budget_seconds.value_or(kUnlimited) - seconds_since(began_) -
+                           (kClosingBuilds * build.seconds());
+    const double trials = options_.trials ? static_cast<double>(*options_.trials) : kUnlimited;
+    std::optional<ProgressLine> progress;
+    if (!options_.trace) progress.emplace([this] { return describe_progress(); });
+    search_units(units_, seconds, trials, options_, [&] {
+      // A checkpoint that cannot be written is no loss yet; the last save reports it.
+      if (!build.has_check()) std::ignore = save(best_findings());
+    });
+    result_.search_seconds = seconds_since(began);
+  }
+
+  Result<> close(Build& build, Findings& findings) {
+    const ProgressLine progress([] { return "hone: building with the recipes"; });
+    auto notes = settle(build, records_, findings);
+    if (!notes && notes.error().exit == Exit::Interrupted) {
+      if (!build.has_check()) return {};
+      notes = settle(build, records_, findings);
+    }
+    for (std::string& note : HONE_TRY(std::move(notes))) result_.notes.push_back(std::move(note));
+    return save(findings);
+  }
+
+  void note_unsearched() {
+    const auto count = std::ranges::count_if(
+        units_, [](const auto& unit) { return unit->trials() == 0 && unit->promise() > 0; });
+    if (count == 0 || interrupted()) return;
+    result_.notes.push_back(fmt::format("the budget left no room for {} of {} files; raise it, "
+                                        "or run again to go on with them", count, units_.size()));
+  }
+
+  Findings best_findings() const {
+    Findings findings;
+    for (const auto& unit : units_) findings[unit->record().input] = unit->best();
+    return findings;
+  }
+
+  Entry make_entry(const Record& record, const Finding& finding, uint64_t trials) const {
+    Entry entry{.file = entry_name(result_.lock, record.source),
+                .target = record.target,
+                .llvm = record.llvm,
+                .source = record.source_hash,
+                .flags = record.flags,
+                .input = record.input,
+                .size = {.before = record.object.size, .after = finding.object.size},
+                .trials = trials,
+                .recipe = finding.recipe,
+                .function_sizes = {}};
+    if (finding.recipe.empty()) return entry;
+    for (const auto& [name, size] : record.object.functions) entry.function_sizes[name].before = size;
+    for (const auto& [name, size] : finding.object.functions) entry.function_sizes[name].after = size;
+    return entry;
+  }
+
+  Result<> save(const Findings& findings) {
+    std::map<Hash, uint64_t> trials;
+    for (const auto& unit : units_) {
+      trials[unit->record().input] = unit->earlier_trials() + static_cast<uint64_t>(unit->trials());
+    }
+    result_.entries.clear();
+    for (const Record* previous = nullptr; const Record& record : records_) {
+      if (previous == nullptr || previous->source != record.source || previous->input != record.input) {
+        result_.entries.push_back(make_entry(record, findings.at(record.input), trials[record.input]));
+      }
+      previous = &record;
+    }
+    HONE_CHECK(update_lock(result_.lock, [&](Lock& lock) {
+      // What this run read or wrote has been judged since. Another tuner's result has not.
+      std::erase_if(lock, [&](const Entry& entry) {
+        const auto own = saved_.find(entry.input);
+        return own != saved_.end() && own->second == entry.recipe &&
+               std::ranges::find(result_.entries, entry.file, &Entry::file) != result_.entries.end();
+      });
+      merge_entries(lock, result_.entries);
+    }));
+    for (const auto& [input, finding] : findings) saved_[input] = finding.recipe;
+    note_build(result_.lock, result_.entries, /*matched=*/true);
+    return {};
+  }
+
+  const TuneOptions& options_;
+  Clock::time_point began_ = Clock::now();
+  std::vector<Record> records_;
+  Units units_;
+  Recipes saved_;
+  TuneResult result_;
+};
+
+}  // namespace
+
+Result<TuneResult> tune(const TuneOptions& options) {
+  const std::string named = environment("HONE_LOCK");
+  const fs::path lock = named.empty() ? resolved(".") / kLockName : resolved(named);
+  // The file must be there for the build to list it among its dependencies.
+  const bool existed = is_file(lock);
+  HONE_CHECK(update_lock(lock, [](Lock&) {}));
+  auto result = Tuning(options, lock).run();
+  if (!result && !existed) {
+    const auto turn = lock_folder(lock.parent_path());
+    std::error_code ignored;
+    if (read_lock(lock) == Lock{}) fs::remove(lock, ignored);
+  }
+  return result;
+}
+
+}  // namespace hone

@@ -1,0 +1,208 @@
+#include "tune/unit.h"
+
+#include <cmath>
+
+#include "recipe/pool.h"
+
+namespace hone {
+namespace {
+
+// Of a slice, the most that goes to inlining.
+constexpr double kInliningShare = 0.3;
+
+double code_bytes(const ObjectFacts& object) {
+  double bytes = 0;
+  for (const auto& function : object.functions) bytes += static_cast<double>(function.second);
+  return std::max(1.0, std::min(bytes, static_cast<double>(object.size)));
+}
+
+// The settings with one more, in place of any other of its group; or with that one taken out.
+Choices toggled(Choices settings, uint16_t index) {
+  if (std::erase(settings, index) > 0) return settings;
+  const auto all = pool::module_settings();
+  std::erase_if(settings, [&](uint16_t other) { return all[other].group() == all[index].group(); });
+  settings.insert(std::ranges::upper_bound(settings, index), index);
+  return settings;
+}
+
+Choices module_settings_for(std::string_view triple) {
+  Choices admitted;
+  for (uint16_t index = 0; const pool::Setting& setting : pool::module_settings()) {
+    if ((setting.targets & pool::target_of(triple)) != 0) admitted.push_back(index);
+    ++index;
+  }
+  return admitted;
+}
+
+}  // namespace
+
+bool improves_on(const ObjectFacts& object, const ObjectFacts& clangs) {
+  return object.size < clangs.size && std::ranges::includes(clangs.undefined, object.undefined);
+}
+
+UnitSearch::UnitSearch(Record record, Entry earlier, std::set<std::string> pinned,
+                       const TuneOptions& options)
+    : record_(std::move(record)),
+      earlier_(std::move(earlier)),
+      pinned_(std::move(pinned)),
+      options_(options),
+      space_(space_for(record_.target)),
+      random_(combine(combine(options.seed, record_.input), earlier_trials())),
+      best_{.recipe = {}, .object = record_.object},
+      exhausted_(record_.object.functions.empty()) {
+  // The closing build checks what the entry claims.
+  if (continues() && earlier_.size.after < record_.object.size) {
+    best_.recipe = earlier_.recipe;
+    best_.object.size = earlier_.size.after;
+    best_.object.functions.clear();
+    for (const auto& [name, size] : earlier_.function_sizes) best_.object.functions[name] = size.after;
+    module_settings_ = earlier_.recipe.settings;
+  }
+  estimated_size_ = best_.object.size;
+}
+
+double UnitSearch::promise() const {
+  if (exhausted_) return 0;
+  // Gains grow with the logarithm of the trials.
+  const double usual = 0.02 * code_bytes(record_.object) /
+                       (10 + trials_ + static_cast<double>(earlier_trials()));
+  return attempt_ ? (usual + late_gain_) / 2 : usual;
+}
+
+Workbench UnitSearch::workbench() {
+  return {.draft = attempt_->draft,
+          .server = *server_,
+          .trials = trials_,
+          .code_bytes = code_bytes(record_.object)};
+}
+
+void UnitSearch::rest() {
+  if (server_) peak_worker_bytes_ = std::max(peak_worker_bytes_, server_->peak_bytes());
+  server_.reset();
+}
+
+void UnitSearch::trace(std::string_view step) const {
+  if (!options_.trace) return;
+  fmt::print(stderr, "{}: {}: start '{}', {:.1f} trials, {} bytes in functions, best object {}\n",
+             fs::path(record_.source).filename().string(), step,
+             pool::names(pool::starts(), attempt_->draft.start()), trials_,
+             attempt_->draft.total().size, best_.object.size);
+}
+
+bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
+  rest();
+  attempt_.reset();
+  server_ = TrialServer::launch(record_, start, workers_, [&] { return allowance.out_of_time(); });
+  if (!server_) return false;
+  const Survey& survey = server_->survey();
+  attempt_ = std::make_unique<Attempt>(Draft(start, survey), InliningSearch(survey, pinned_),
+                                       FunctionSearches(space_, options_.strategy, earlier_.recipe));
+  Draft& draft = attempt_->draft;
+  if (!best_.recipe.empty() && best_.recipe.start == start) {
+    draft.adopt(best_.recipe);
+  } else {
+    if (pool::has(pool::starts(), start, "defer-inlining")) attempt_->inlining.advise(draft);
+    for (uint32_t function = 0; function < survey.size(); ++function) {
+      if (!pool::has(pool::starts(), start, "defer-passes")) break;
+      draft.set_genome(function, {.sequence = space_.seeds[0], .settings = {}});
+    }
+  }
+  if (!workbench().complete(allowance)) {
+    attempt_.reset();
+    return false;
+  }
+  trace("priced");
+  return true;
+}
+
+bool UnitSearch::choose_start(const Allowance& allowance) {
+  if (!best_.recipe.empty()) return begin(best_.recipe.start, allowance);
+  if (const char* forced = getenv("X_START")) return begin(pool::seed_starts()[atoi(forced)], allowance);
+  for (const Choices& start : pool::seed_starts()) {
+    if (begin(start, allowance)) return true;
+  }
+  return false;
+}
+
+void UnitSearch::improve_functions(const Allowance& allowance, search::Experience& experience) {
+  while (!allowance.spent()) {
+    const auto gained = attempt_->functions.round(workbench(), allowance, random_, experience);
+    if (!gained) break;
+    estimated_size_ -= std::min<uint64_t>(*gained, estimated_size_ / 2);
+    shown_trials_ = trials_;
+  }
+}
+
+// The size that each recipe gives; kFailed for one that cannot be used.
+std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, const Stop& stop) {
+  const auto objects = server_->compile(recipes, stop);
+  trials_ += static_cast<double>(recipes.size());
+  std::vector<uint64_t> sizes(recipes.size(), search::kFailed);
+  for (size_t index = 0; index < recipes.size(); ++index) {
+    const auto& object = objects[index];
+    if (!object || !std::ranges::includes(record_.object.undefined, object->undefined)) continue;
+    sizes[index] = object->size;
+    if (object->size < best_.object.size) best_ = {.recipe = recipes[index], .object = *object};
+  }
+  return sizes;
+}
+
+// Compiles the whole unit as a build will. Only this makes a draft the best.
+void UnitSearch::confirm(const Allowance& allowance, bool with_settings) {
+  Recipe recipe = attempt_->draft.recipe();
+  recipe.settings = module_settings_;
+  const auto overdue = [&] { return allowance.seconds_left() < -1 - (4 * record_.seconds); };
+  if (!with_settings || interrupted()) {
+    try_recipes(std::span(&recipe, 1), overdue);
+    return;
+  }
+  const Choices settings = module_settings_for(record_.target);
+  std::vector<Recipe> recipes(1 + settings.size(), recipe);
+  for (size_t index = 0; index < settings.size(); ++index) {
+    recipes[1 + index].settings = toggled(module_settings_, settings[index]);
+  }
+  const auto sizes = try_recipes(recipes, overdue);
+  for (size_t index = 0; index < settings.size(); ++index) {
+    if (sizes[1 + index] < sizes[0]) recipe.settings = toggled(recipe.settings, settings[index]);
+  }
+  const auto least = std::ranges::min_element(sizes);
+  module_settings_ = recipes[least - sizes.begin()].settings;
+  if (std::ranges::find(recipes, recipe) == recipes.end() &&
+      try_recipes(std::span(&recipe, 1), overdue)[0] < *least) {
+    module_settings_ = recipe.settings;
+  }
+}
+
+void UnitSearch::run_slice(double seconds, double trials, size_t workers,
+                           search::Experience& experience) {
+  const Allowance slice(trials_, seconds, trials);
+  workers_ = workers;
+  if (!attempt_ && !choose_start(slice)) {
+    exhausted_ = !slice.out_of_time();
+    return;
+  }
+  if (!server_) {
+    server_ = TrialServer::launch(record_, attempt_->draft.start(), workers,
+                                  [&] { return slice.out_of_time(); });
+    if (!server_) return;
+  }
+
+  const auto compiles = static_cast<double>(2 + module_settings_for(record_.target).size());
+  const double turns = 1 + std::ceil((compiles - 1) / static_cast<double>(workers));
+  const bool with_settings = slice.trials_left() > 2 * compiles;
+  const Allowance search = slice.less(turns * record_.seconds, with_settings ? compiles : 1);
+
+  attempt_->inlining.improve(workbench(), search.share(kInliningShare), search);
+  trace("inlined");
+  improve_functions(search.share(0.5), experience);
+  const double halfway_trials = trials_;
+  const uint64_t halfway_size = estimated_size_;
+  improve_functions(search, experience);
+  late_gain_ = static_cast<double>(halfway_size - estimated_size_) / (1 + trials_ - halfway_trials);
+  confirm(slice, with_settings);
+  estimated_size_ = best_.object.size;
+  shown_trials_ = trials_;
+  trace("confirmed");
+}
+
+}  // namespace hone
