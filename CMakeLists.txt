@@ -18,7 +18,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
-add_compile_options(-Wall -Wextra -Werror -ffunction-sections -fdata-sections)
+# libstdc++ 12 uses deprecated functions of its own in stable_sort.
+add_compile_options(-Wall -Wextra -Werror -Wno-deprecated-declarations)
+add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(-fuse-ld=lld -Wl,--gc-sections)
 add_compile_definitions(HONE_VERSION="${PROJECT_VERSION}")
 include_directories(src)

@@ -27,8 +27,6 @@ class Report:
     seconds: float
     search_seconds: float
     peak_worker_bytes: int
-    # The best size so far, as (trials, bytes).
-    history: list[tuple[int, int]]
 
 
 def run(command: Sequence[str], folder: Path) -> str:
@@ -73,7 +71,6 @@ def tune(hone: Path, unit: Unit, folder: Path, *options: str) -> Report:
             seconds=float(fields["seconds"]),
             search_seconds=float(fields["search_seconds"]),
             peak_worker_bytes=int(fields["peak_worker_bytes"]),
-            history=[(int(trials), int(size)) for trials, size in fields["history"]],
         )
     except (KeyError, TypeError, ValueError) as error:
         raise CommandError(f"cannot read the report of hone tune: {error!r}") from error

@@ -39,7 +39,9 @@ int run_command(int count, char** arguments) {
 int run(int count, char** arguments) {
   const std::string name = fs::path(arguments[0]).filename();
   const std::string first = count > 1 ? arguments[1] : "";
-  const auto from = [&](int index) { return std::vector<std::string>(arguments + index, arguments + count); };
+  const auto from = [&](int index) {
+    return std::vector<std::string>(arguments + index, arguments + count);
+  };
   if (name == "hone-cc") return compile(Language::C, from(1));
   if (name == "hone-c++") return compile(Language::Cxx, from(1));
   if (first == "cc") return compile(Language::C, from(2));

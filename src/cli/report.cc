@@ -14,7 +14,8 @@ namespace {
 
 std::string demangled(const std::string& name) {
   const std::unique_ptr<char, decltype(&std::free)> plain(
-      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr,
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                             : nullptr,
       std::free);
   return plain ? plain.get() : name;
 }
@@ -54,7 +55,8 @@ std::vector<FunctionRow> function_rows(const Entry& entry) {
 std::string inlined_names(const InlinedCalls& inlined) {
   std::vector<std::string> names;
   for (const auto& [callee, calls] : inlined) {
-    names.push_back(demangled(callee) + (calls.size() > 1 ? fmt::format(" x{}", calls.size()) : ""));
+    names.push_back(demangled(callee) +
+                    (calls.size() > 1 ? fmt::format(" x{}", calls.size()) : ""));
   }
   return fmt::format("{}", fmt::join(names, ", "));
 }
@@ -69,7 +71,8 @@ void print_as_text(const fs::path& lock, const Lock& entries) {
   for (const Entry& entry : entries) {
     const std::string stale = staleness(lock, entry);
     if (stale.empty()) current.push_back(entry);
-    print_row(entry.size, fmt::format("{} ({}, {} trials)", entry.file, entry.target, grouped(entry.trials)));
+    print_row(entry.size,
+              fmt::format("{} ({}, {} trials)", entry.file, entry.target, grouped(entry.trials)));
     print_detail(2, "stale", stale);
     print_detail(2, "start", pool::names(pool::starts(), entry.recipe.start));
     print_detail(2, "module", pool::names(pool::module_settings(), entry.recipe.settings));
@@ -81,8 +84,9 @@ void print_as_text(const fs::path& lock, const Lock& entries) {
     }
   }
   const size_t stale = entries.size() - current.size();
-  print_row(total_size(current),
-            stale == 0 ? "total" : fmt::format("total, without {} stale; tune again to renew", stale));
+  print_row(
+      total_size(current),
+      stale == 0 ? "total" : fmt::format("total, without {} stale; tune again to renew", stale));
 }
 
 void print_as_json(const fs::path& lock, const Lock& entries) {
@@ -91,12 +95,13 @@ void print_as_json(const fs::path& lock, const Lock& entries) {
   for (const Entry& entry : entries) {
     auto functions = nlohmann::ordered_json::array();
     for (const FunctionRow& row : function_rows(entry)) {
-      functions.push_back({{"name", row.name},
-                           {"before", row.size.before},
-                           {"after", row.size.after},
-                           {"inlines", row.recipe.inlined},
-                           {"passes", pool::names(pool::passes(), row.recipe.passes)},
-                           {"settings", pool::names(pool::function_settings(), row.recipe.settings)}});
+      functions.push_back(
+          {{"name", row.name},
+           {"before", row.size.before},
+           {"after", row.size.after},
+           {"inlines", row.recipe.inlined},
+           {"passes", pool::names(pool::passes(), row.recipe.passes)},
+           {"settings", pool::names(pool::function_settings(), row.recipe.settings)}});
     }
     const std::string stale = staleness(lock, entry);
     if (stale.empty()) current.push_back(entry);
@@ -119,8 +124,9 @@ Result<Exit> run(bool json) {
   const std::string named = environment("HONE_LOCK");
   const auto lock = named.empty() ? nearest_lock(".") : resolved(named);
   if (!lock) {
-    return bad_input("there is no hone.lock in this folder or above it\n"
-                     "Make one with: hone tune --goal size -- make");
+    return bad_input(
+        "there is no hone.lock in this folder or above it\n"
+        "Make one with: hone tune --goal size -- make");
   }
   const Lock entries = HONE_TRY(read_lock(*lock));
   (json ? print_as_json : print_as_text)(*lock, entries);
@@ -131,7 +137,7 @@ Result<Exit> run(bool json) {
 
 void add_report(CLI::App& app, Action& action) {
   CLI::App& command = *app.add_subcommand("report", "Show what hone.lock gains, where and how");
-  const CLI::Option* json = command.add_flag("--json", "Print one JSON object");
+  const CLI::Option* json = command.add_flag("--json")->description("Print one JSON object");
   command.callback([&action, json] { action = [json] { return run(json->count() > 0); }; });
 }
 

@@ -20,8 +20,9 @@ void print_heading(std::string_view subject) {
 void print_row(Sizes size, std::string_view subject) {
   const auto before = static_cast<double>(size.before);
   const std::string change =
-      size.before == 0 ? ""
-                       : fmt::format("{:+.1f}%", 100 * (static_cast<double>(size.after) - before) / before);
+      size.before == 0
+          ? ""
+          : fmt::format("{:+.1f}%", 100 * (static_cast<double>(size.after) - before) / before);
   fmt::print("{:>10} {:>10} {:>8}  {}\n", grouped(size.before), grouped(size.after), change,
              printable(subject));
 }

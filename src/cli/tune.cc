@@ -69,16 +69,19 @@ void print_as_table(TuneResult result) {
     print_row(total_size(others), fmt::format("and {} more", others.size()));
   }
   if (entries.size() > 1) print_row(total_size(entries), "total");
-  fmt::print("{}{} trials in {:.0f} s; recipes are in {}\n", result.interrupted ? "Interrupted after " : "",
-             grouped(std::llround(result.trials)), result.seconds, fs::proximate(result.lock).string());
+  fmt::print("{}{} trials in {:.0f} s; recipes are in {}\n",
+             result.interrupted ? "Interrupted after " : "", grouped(std::llround(result.trials)),
+             result.seconds, fs::proximate(result.lock).string());
 }
 
 Result<Exit> run(Arguments arguments) {
   TuneOptions& options = arguments.options;
-  if (!arguments.budget.empty()) options.budget_seconds = HONE_TRY(parse_duration(arguments.budget));
+  if (!arguments.budget.empty())
+    options.budget_seconds = HONE_TRY(parse_duration(arguments.budget));
   if (!options.budget_seconds && !options.trials) options.budget_seconds = kDefaultSeconds;
   options.strategy =
-      std::ranges::find(search::kStrategies, arguments.strategy, &search::NamedStrategy::name)->make;
+      std::ranges::find(search::kStrategies, arguments.strategy, &search::NamedStrategy::name)
+          ->make;
   catch_interrupts();
   const TuneResult result = HONE_TRY(tune(options));
   for (const std::string& note : result.notes) fmt::print(stderr, "hone: {}\n", printable(note));
@@ -107,7 +110,8 @@ void add_tune(CLI::App& app, Action& action) {
   command.add_option("--trials", options.trials, "Stop after this many trials instead")
       ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}));
   command.add_option("--seed", options.seed, "With --trials, the same seed gives the same result");
-  command.add_option("--jobs", options.jobs, "Workers (default: all cores)")->check(CLI::Range(1, 1024));
+  command.add_option("--jobs", options.jobs, "Workers (default: all cores)")
+      ->check(CLI::Range(1, 1024));
   command.add_option("--check", options.check, "Your tests; a recipe that fails them is dropped");
   command.add_option("--strategy", arguments->strategy, "How to search (default: local)")
       ->check(CLI::IsMember(strategies));

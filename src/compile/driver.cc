@@ -67,9 +67,10 @@ struct Invocation {
 Invocation understand(const std::vector<std::string>& arguments) {
   static const std::set<std::string_view> no_code = {"-E", "-M", "-MM", "-fsyntax-only",
                                                      "-emit-llvm"};
-  static const std::set<std::string_view> has_value = {"-MF", "-MT", "-MQ", "-MJ", "-T", "-include",
-                                                       "-include-pch", "-Xlinker", "-Xclang"};
-  static const std::set<fs::path> not_source = {".o", ".a", ".so", ".obj", ".lo", ".s", ".S", ".ld"};
+  static const std::set<std::string_view> has_value = {
+      "-MF", "-MT", "-MQ", "-MJ", "-T", "-include", "-include-pch", "-Xlinker", "-Xclang"};
+  static const std::set<fs::path> not_source = {".o",  ".a", ".so", ".obj",
+                                                ".lo", ".s", ".S",  ".ld"};
   Invocation invocation;
   for (size_t at = 0; at < arguments.size(); ++at) {
     const std::string& argument = arguments[at];

@@ -20,7 +20,8 @@ std::optional<ObjectFacts> measure_object(StringRef bytes) {
   for (const auto& [symbol, size] : object::computeSymbolSizes(**file)) {
     const std::string name = expectedToOptional(symbol.getName()).value_or("").str();
     if (name.empty()) continue;
-    if ((expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) != 0) {
+    if ((expectedToOptional(symbol.getFlags()).value_or(0) & object::SymbolRef::SF_Undefined) !=
+        0) {
       facts.undefined.insert(name);
     } else if (expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function) {
       facts.functions[name] = size;

@@ -46,11 +46,13 @@ class FunctionHasher::Walker {
     } else if (const auto* data = dyn_cast<ConstantDataSequential>(value)) {
       hash = combine(hash, hash_text(data->getRawDataValues()));
     } else if (!isa<BlockAddress>(value)) {
-      hash = combine(combine(hash, Operator::getOpcode(value)), value->getRawSubclassOptionalData());
+      hash =
+          combine(combine(hash, Operator::getOpcode(value)), value->getRawSubclassOptionalData());
       if (const auto* offset = dyn_cast<GEPOperator>(value)) {
         hash = combine(hash, type(offset->getSourceElementType()));
       }
-      for (const Use& part : value->operands()) hash = combine(hash, constant(cast<Constant>(part)));
+      for (const Use& part : value->operands())
+        hash = combine(hash, constant(cast<Constant>(part)));
     }
     return constants_[value] = hash;
   }
@@ -68,7 +70,9 @@ class FunctionHasher::Walker {
   }
 
   // Things are numbered in the order in which the walk first meets them.
-  uint64_t number(const void* thing) { return numbers_.try_emplace(thing, numbers_.size()).first->second; }
+  uint64_t number(const void* thing) {
+    return numbers_.try_emplace(thing, numbers_.size()).first->second;
+  }
 
   Hash type(const Type* type) {
     if (!portable_) return address(type);

@@ -1,4 +1,5 @@
-// Hashes of IR. They ignore the names of local values, the order of use lists and debug information.
+// Hashes of IR. They ignore the names of local values, the order of use lists and debug
+// information.
 #pragma once
 
 #include "compile/llvm.h"

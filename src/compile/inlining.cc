@@ -64,8 +64,9 @@ InlineCost inline_cost(CallBase& call, const InlineParams& params,
   const auto assumptions = [&](Function& function) -> AssumptionCache& {
     return analyses.getResult<AssumptionAnalysis>(function);
   };
-  return getInlineCost(call, params, analyses.getResult<TargetIRAnalysis>(*call.getCalledFunction()),
-                       assumptions, library_info(analyses));
+  return getInlineCost(call, params,
+                       analyses.getResult<TargetIRAnalysis>(*call.getCalledFunction()), assumptions,
+                       library_info(analyses));
 }
 
 void inline_calls(Function& caller, const InlinedCalls& chosen, PassRunner& runner) {
@@ -129,7 +130,8 @@ Survey survey(Module& module, PassRunner& runner) {
     for (const auto& [call, ordinal] : direct_calls(*function)) {
       const Function* callee = call->getCalledFunction();
       const auto place = places.find(callee);
-      if (!facts.tunable || place == places.end() || !may_inline(*call, runner.analyses())) continue;
+      if (!facts.tunable || place == places.end() || !may_inline(*call, runner.analyses()))
+        continue;
       if (with_assembly.contains(callee)) {
         if (!callee->hasLocalLinkage() || !callee->hasOneUse()) continue;
         with_assembly.insert(function);

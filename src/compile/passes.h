@@ -1,5 +1,6 @@
-// Runs the pool's passes. What a pass does depends on the function's text alone: analyses are dropped
-// and use lists put in order after each. That is what lets a hash of the text stand for the state.
+// Runs the pool's passes. What a pass does depends on the function's text alone: analyses are
+// dropped and use lists put in order after each. That is what lets a hash of the text stand for the
+// state.
 #pragma once
 
 #include "compile/llvm.h"

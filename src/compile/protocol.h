@@ -45,7 +45,8 @@ struct Record {
   double seconds = 0;  // CPU time for optimization and code generation.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, source, skipped, folder, arguments, bitcode, outputs,
-                                   target, llvm, source_hash, flags, input, mergeable, object, seconds)
+                                   target, llvm, source_hash, flags, input, mergeable, object,
+                                   seconds)
 
 // The first message to a server.
 struct Setup {

@@ -18,7 +18,8 @@ namespace {
 std::vector<std::string> own_arguments() {
   const std::string text = read_file("/proc/self/cmdline").value_or("");
   std::vector<std::string> arguments;
-  for (const StringRef argument : llvm::drop_begin(llvm::split(StringRef(text).drop_back(), '\0'))) {
+  for (const StringRef argument :
+       llvm::drop_begin(llvm::split(StringRef(text).drop_back(), '\0'))) {
     arguments.push_back(argument.str());
   }
   return expand_response_files(arguments);
@@ -30,11 +31,11 @@ std::vector<std::string> for_trials(const std::vector<std::string>& arguments) {
   // The source file is last.
   for (size_t at = 0; at + 1 < arguments.size(); ++at) {
     const StringRef argument = arguments[at];
-    if (is_contained({"-o", "-x", "-dependency-file", "-MT", "-split-dwarf-file",
-                      "-split-dwarf-output", "-serialize-diagnostic-file", "-opt-record-file",
-                      "-stack-usage-file", "-header-include-file", "-diagnostic-log-file",
-                      "-include-pch", "-include"},
-                     argument)) {
+    if (is_contained(
+            {"-o", "-x", "-dependency-file", "-MT", "-split-dwarf-file", "-split-dwarf-output",
+             "-serialize-diagnostic-file", "-opt-record-file", "-stack-usage-file",
+             "-header-include-file", "-diagnostic-log-file", "-include-pch", "-include"},
+            argument)) {
       ++at;
     } else if (!argument.starts_with("-ftime-trace") && !argument.starts_with("-stats-file") &&
                !argument.starts_with("-coverage-notes-file")) {
@@ -44,7 +45,8 @@ std::vector<std::string> for_trials(const std::vector<std::string>& arguments) {
   return kept;
 }
 
-// Tells one configuration of a file from another. Paths differ between checkouts, so they are left out.
+// Tells one configuration of a file from another. Paths differ between checkouts, so they are left
+// out.
 Hash hash_flags(const std::vector<std::string>& arguments) {
   Hash hash = 0;
   for (const std::string& argument : arguments) {

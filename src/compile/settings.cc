@@ -50,7 +50,8 @@ CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine)
     : machine_(machine),
       target_(pool::target_of(machine.getTargetTriple().str())),
       on_pipeline_([this](TargetMachine&, legacy::PassManagerBase&, TargetPassConfig* config) {
-        const PassInfo* first = PassRegistry::getPassRegistry()->getPassInfo(StringRef("expand-ir-insts"));
+        const PassInfo* first =
+            PassRegistry::getPassRegistry()->getPassInfo(StringRef("expand-ir-insts"));
         config->insertPass(first->getTypeInfo(), new EnterFunction(*this));
       }) {
   context.setOptPassGate(*this);

@@ -1,5 +1,6 @@
 // A recipe's start: how clang's own pipeline is changed. It always runs, since it holds the passes
-// that are mandatory and those that work across functions. A start can leave decisions to the search.
+// that are mandatory and those that work across functions. A start can leave decisions to the
+// search.
 #pragma once
 
 #include "compile/passes.h"

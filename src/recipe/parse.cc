@@ -15,7 +15,8 @@ std::string shown(std::string_view text) { return printable(text.substr(0, 60));
 
 std::string lower_case(std::string_view word) {
   std::string result(word);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  for (char& letter : result)
+    letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
   return result;
 }
 
@@ -98,7 +99,9 @@ class Line {
   }
 
  private:
-  void skip_blanks() { rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(kBlanks))); }
+  void skip_blanks() {
+    rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(kBlanks)));
+  }
 
   std::string_view rest_;
 };
@@ -206,7 +209,8 @@ class Parser {
     if (key == "size") return store(entry.size, line.sizes());
     if (key == "trials") return store(entry.trials, line.number<uint64_t>());
     if (key == "start") return store(entry.recipe.start, line.choices(pool::starts(), "start"));
-    if (key == "module") return store(entry.recipe.settings, line.settings(pool::module_settings()));
+    if (key == "module")
+      return store(entry.recipe.settings, line.settings(pool::module_settings()));
     return bad_input("'{}' does not belong in an entry", shown(key));
   }
 
@@ -244,7 +248,8 @@ Result<Lock> parse_lock(std::string_view text, const std::string& name, const Fi
   size_t number = 0;
   const auto located = [&](const Error& error) {
     return bad_input(
-        "{}:{}: {}\nRepair the file or restore it from version control; or delete it and tune again.",
+        "{}:{}: {}\nRepair the file or restore it from version control; or delete it and tune "
+        "again.",
         name, std::max<size_t>(number, 1), error.message);
   };
   while (!text.empty()) {

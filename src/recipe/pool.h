@@ -1,6 +1,6 @@
-// Every pass and setting that a recipe may name. Each was admitted by differential testing, and none
-// relaxes floating point, changes an ABI, or drops hardening, unwind tables or debug information.
-// Lock files hold these names, so a released name stays.
+// Every pass and setting that a recipe may name. Each was admitted by differential testing, and
+// none relaxes floating point, changes an ABI, or drops hardening, unwind tables or debug
+// information. Lock files hold these names, so a released name stays.
 #pragma once
 
 #include <algorithm>
@@ -72,7 +72,8 @@ bool has(std::span<const Item> items, const Choices& chosen, std::string_view na
 template <class Item>
 std::string names(std::span<const Item> items, const Choices& chosen) {
   std::string text;
-  for (const uint16_t index : chosen) text.append(text.empty() ? "" : " ").append(items[index].name);
+  for (const uint16_t index : chosen)
+    text.append(text.empty() ? "" : " ").append(items[index].name);
   return text;
 }
 

@@ -1,10 +1,12 @@
 // Local search over sequences of any length, after Guo, Subramanian and Cooper. Neighbours differ
-// by an insertion or a deletion. From a short sequence, insertions at the end are the paper's greedy
-// construction. A search that has stalled cleans up, by trying every deletion, and then restarts.
+// by an insertion or a deletion. From a short sequence, insertions at the end are the paper's
+// greedy construction. A search that has stalled cleans up, by trying every deletion, and then
+// restarts.
 #include <algorithm>
 #include <deque>
 #include <optional>
 #include <unordered_set>
+#include <utility>
 
 #include "search/search.h"
 
@@ -136,7 +138,8 @@ class LocalSearch : public Strategy {
     }
     const double choice = random.fraction();
     if (choice < 0.40) return toggle(random);
-    if (choice < 0.52 && !past.winners().empty()) return borrow(random.pick(past.winners()), random);
+    if (choice < 0.52 && !past.winners().empty())
+      return borrow(random.pick(past.winners()), random);
     if (choice < 0.64 && !current_.sequence.empty()) {
       return {.from_end = random.below(current_.sequence.size()), .erased = 1 + random.below(2)};
     }

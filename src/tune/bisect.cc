@@ -40,7 +40,8 @@ class Bisection {
     std::vector<Part> parts = {
         {.add = [&](Recipes& recipes) { recipes[input].settings = recipe.settings; }}};
     for (const auto& function : recipe.functions) {
-      parts.push_back({.add = [&](Recipes& recipes) { recipes[input].functions.insert(function); }});
+      parts.push_back(
+          {.add = [&](Recipes& recipes) { recipes[input].functions.insert(function); }});
     }
     return divide(parts);
   }

@@ -43,12 +43,14 @@ Result<> Build::offer(const Recipes& recipes) {
   return write_atomically(session_.path() / kCandidates, format_lock(std::move(candidates)));
 }
 
-Result<int> Build::run(const std::vector<std::string>& arguments, bool quiet, double seconds) const {
-  Process process = HONE_TRY(Process::start(
-      {.arguments = arguments,
-       .environment = {{kSessionVariable, session_.path()}, {"HONE_LOCK", lock_}},
-       .log = quiet ? session_.path() / "log" : ""}));
-  return process.wait(std::isinf(seconds) ? Clock::time_point::max() : later(Clock::now(), seconds));
+Result<int> Build::run(const std::vector<std::string>& arguments, bool quiet,
+                       double seconds) const {
+  Process process = HONE_TRY(
+      Process::start({.arguments = arguments,
+                      .environment = {{kSessionVariable, session_.path()}, {"HONE_LOCK", lock_}},
+                      .log = quiet ? session_.path() / "log" : ""}));
+  return process.wait(std::isinf(seconds) ? Clock::time_point::max()
+                                          : later(Clock::now(), seconds));
 }
 
 std::string Build::log_tail() const {

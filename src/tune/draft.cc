@@ -45,7 +45,8 @@ void Draft::adopt(const Recipe& recipe) {
     const auto& sites = survey_[function].sites;
     for (uint32_t site = 0; site < sites.size(); ++site) {
       const auto calls = inlined.find(survey_[sites[site].callee].name);
-      if (calls != inlined.end() && std::ranges::binary_search(calls->second, sites[site].ordinal)) {
+      if (calls != inlined.end() &&
+          std::ranges::binary_search(calls->second, sites[site].ordinal)) {
         inlined_[function].insert(site);
       }
     }

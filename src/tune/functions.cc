@@ -80,7 +80,8 @@ std::optional<uint64_t> FunctionSearches::round(const Workbench& bench, const Al
     auto genomes =
         strategy ? strategy->propose(affordable, random, experience) : seeds(draft, function);
     if (genomes.size() > affordable && affordable < batch) genomes.resize(affordable);
-    for (const search::Genome& genome : genomes) requests.push_back(draft.request(function, genome));
+    for (const search::Genome& genome : genomes)
+      requests.push_back(draft.request(function, genome));
     bench.trials += share * static_cast<double>(genomes.size());
   }
   if (requests.empty()) return {};
@@ -121,7 +122,8 @@ std::optional<uint64_t> FunctionSearches::round(const Workbench& bench, const Al
     } else {
       const Price& best = draft.price(function);
       search.strategy = make_strategy_(
-          space_, {.genome = draft.genome(function), .cost = best.size, .effective = best.effective});
+          space_,
+          {.genome = draft.genome(function), .cost = best.size, .effective = best.effective});
     }
   }
   return gained;

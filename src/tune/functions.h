@@ -11,7 +11,8 @@ search::Space space_for(std::string_view triple);
 class FunctionSearches {
  public:
   // A function tries its recipe in `earlier` first.
-  FunctionSearches(const search::Space& space, search::MakeStrategy* strategy, const Recipe& earlier)
+  FunctionSearches(const search::Space& space, search::MakeStrategy* strategy,
+                   const Recipe& earlier)
       : space_(space), make_strategy_(strategy), earlier_(earlier) {}
 
   // Gives a batch of trials to the functions that promise most. Returns the bytes gained, or

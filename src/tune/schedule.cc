@@ -47,7 +47,8 @@ class Sweep {
       weight_left_ += slice.weight;
       least_left_ += slice.unit->least_seconds();
     }
-    const double spare = std::max(0.0, trials - (kLeastTrials * static_cast<double>(slices_.size())));
+    const double spare =
+        std::max(0.0, trials - (kLeastTrials * static_cast<double>(slices_.size())));
     trials_per_weight_ = spare / weight_left_;
   }
 
@@ -80,7 +81,8 @@ class Sweep {
         const double seconds =
             std::min(share / static_cast<double>(workers), seconds_ - seconds_since(began_));
         if (seconds <= 0) continue;
-        unit->run_slice(seconds, kLeastTrials + (weight * trials_per_weight_), workers, learnt[index]);
+        unit->run_slice(seconds, kLeastTrials + (weight * trials_per_weight_), workers,
+                        learnt[index]);
         if (!keep_servers) unit->rest();
       }
     };
@@ -109,12 +111,15 @@ int count_sweeps(const Units& units, double core_seconds, double trials) {
   double least_seconds = 0;
   for (const auto& unit : units) least_seconds += unit->least_seconds();
   const double least_trials = 2 * kLeastTrials * static_cast<double>(units.size());
-  const double affordable = std::min(core_seconds / least_seconds, trials / least_trials) / kSweepWorth;
-  return static_cast<int>(std::clamp<double>(std::log2(1 + std::max(0.0, affordable)), 1, kMaxSweeps));
+  const double affordable =
+      std::min(core_seconds / least_seconds, trials / least_trials) / kSweepWorth;
+  return static_cast<int>(
+      std::clamp<double>(std::log2(1 + std::max(0.0, affordable)), 1, kMaxSweeps));
 }
 
 template <class Item>
-void trace_records(std::span<const Item> items, std::span<const search::Experience::Record> records) {
+void trace_records(std::span<const Item> items,
+                   std::span<const search::Experience::Record> records) {
   for (size_t gene = 0; gene < records.size(); ++gene) {
     if (records[gene].tries == 0) continue;
     fmt::print(stderr, "experience: {} tried {} times for {:.3f}% each\n", items[gene].name,

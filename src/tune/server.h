@@ -25,7 +25,8 @@ class TrialServer {
 
   // A trial that fails or is stopped gives nothing.
   std::vector<std::optional<Price>> price(std::span<const PriceRequest> requests, const Stop& stop);
-  std::vector<std::optional<ObjectFacts>> compile(std::span<const Recipe> recipes, const Stop& stop);
+  std::vector<std::optional<ObjectFacts>> compile(std::span<const Recipe> recipes,
+                                                  const Stop& stop);
 
  private:
   Process process_;

@@ -44,9 +44,10 @@ class Settlement {
     } while (take_real_sizes());
     for (const auto& [input, finding] : findings_) {
       if (finding.recipe.empty() || built_.contains(input)) continue;
-      notes_.push_back(fmt::format("{}: running the build again did not compile it, so its "
-                                   "output is not the tuned one yet; remove it and build",
-                                   shown(*recorded_[input])));
+      notes_.push_back(
+          fmt::format("{}: running the build again did not compile it, so its "
+                      "output is not the tuned one yet; remove it and build",
+                      shown(*recorded_[input])));
     }
     return notes_;
   }
@@ -94,8 +95,10 @@ class Settlement {
                                     changed_sources_.contains(clangs.source));
       if (!finding.recipe.empty() && (unsure || !improves_on(finding.object, clangs.object))) {
         if (unsure) {
-          notes_.push_back(fmt::format("{}: dropped its recipe, since running the build again "
-                                       "did not compile the same code", shown(clangs)));
+          notes_.push_back(
+              fmt::format("{}: dropped its recipe, since running the build again "
+                          "did not compile the same code",
+                          shown(clangs)));
         }
         finding.recipe = {};
         dropped = dropped || seen;

@@ -17,8 +17,9 @@ tl::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Reco
                      records[0].skipped);
   }
   if (build.saw_link_time_optimization()) {
-    return bad_input("nothing can be tuned: with -flto the linker generates the code\n"
-                     "Build without -flto.");
+    return bad_input(
+        "nothing can be tuned: with -flto the linker generates the code\n"
+        "Build without -flto.");
   }
   return bad_input(
       "the build compiled nothing through Hone\n"
@@ -145,8 +146,10 @@ class Tuning {
     const auto count = std::ranges::count_if(
         units_, [](const auto& unit) { return unit->trials() == 0 && unit->promise() > 0; });
     if (count == 0 || interrupted()) return;
-    result_.notes.push_back(fmt::format("the budget left no room for {} of {} files; raise it, "
-                                        "or run again to go on with them", count, units_.size()));
+    result_.notes.push_back(
+        fmt::format("the budget left no room for {} of {} files; raise it, "
+                    "or run again to go on with them",
+                    count, units_.size()));
   }
 
   Findings best_findings() const {
@@ -167,8 +170,10 @@ class Tuning {
                 .recipe = finding.recipe,
                 .function_sizes = {}};
     if (finding.recipe.empty()) return entry;
-    for (const auto& [name, size] : record.object.functions) entry.function_sizes[name].before = size;
-    for (const auto& [name, size] : finding.object.functions) entry.function_sizes[name].after = size;
+    for (const auto& [name, size] : record.object.functions)
+      entry.function_sizes[name].before = size;
+    for (const auto& [name, size] : finding.object.functions)
+      entry.function_sizes[name].after = size;
     return entry;
   }
 
@@ -179,8 +184,10 @@ class Tuning {
     }
     result_.entries.clear();
     for (const Record* previous = nullptr; const Record& record : records_) {
-      if (previous == nullptr || previous->source != record.source || previous->input != record.input) {
-        result_.entries.push_back(make_entry(record, findings.at(record.input), trials[record.input]));
+      if (previous == nullptr || previous->source != record.source ||
+          previous->input != record.input) {
+        result_.entries.push_back(
+            make_entry(record, findings.at(record.input), trials[record.input]));
       }
       previous = &record;
     }
@@ -189,7 +196,8 @@ class Tuning {
       std::erase_if(lock, [&](const Entry& entry) {
         const auto own = saved_.find(entry.input);
         return own != saved_.end() && own->second == entry.recipe &&
-               std::ranges::find(result_.entries, entry.file, &Entry::file) != result_.entries.end();
+               std::ranges::find(result_.entries, entry.file, &Entry::file) !=
+                   result_.entries.end();
       });
       merge_entries(lock, result_.entries);
     }));

@@ -55,7 +55,8 @@ UnitSearch::UnitSearch(Record record, Entry earlier, std::set<std::string> pinne
     best_.recipe = earlier_.recipe;
     best_.object.size = earlier_.size.after;
     best_.object.functions.clear();
-    for (const auto& [name, size] : earlier_.function_sizes) best_.object.functions[name] = size.after;
+    for (const auto& [name, size] : earlier_.function_sizes)
+      best_.object.functions[name] = size.after;
     module_settings_ = earlier_.recipe.settings;
   }
   estimated_size_ = best_.object.size;
@@ -64,8 +65,8 @@ UnitSearch::UnitSearch(Record record, Entry earlier, std::set<std::string> pinne
 double UnitSearch::promise() const {
   if (exhausted_) return 0;
   // Gains grow with the logarithm of the trials.
-  const double usual = 0.02 * code_bytes(record_.object) /
-                       (10 + trials_ + static_cast<double>(earlier_trials()));
+  const double usual =
+      0.02 * code_bytes(record_.object) / (10 + trials_ + static_cast<double>(earlier_trials()));
   return attempt_ ? (usual + late_gain_) / 2 : usual;
 }
 
@@ -95,8 +96,9 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
   server_ = TrialServer::launch(record_, start, workers_, [&] { return allowance.out_of_time(); });
   if (!server_) return false;
   const Survey& survey = server_->survey();
-  attempt_ = std::make_unique<Attempt>(Draft(start, survey), InliningSearch(survey, pinned_),
-                                       FunctionSearches(space_, options_.strategy, earlier_.recipe));
+  attempt_ =
+      std::make_unique<Attempt>(Draft(start, survey), InliningSearch(survey, pinned_),
+                                FunctionSearches(space_, options_.strategy, earlier_.recipe));
   Draft& draft = attempt_->draft;
   if (!best_.recipe.empty() && best_.recipe.start == start) {
     draft.adopt(best_.recipe);
@@ -117,7 +119,8 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
 
 bool UnitSearch::choose_start(const Allowance& allowance) {
   if (!best_.recipe.empty()) return begin(best_.recipe.start, allowance);
-  if (const char* forced = getenv("X_START")) return begin(pool::seed_starts()[atoi(forced)], allowance);
+  if (const char* forced = getenv("X_START"))
+    return begin(pool::seed_starts()[atoi(forced)], allowance);
   for (const Choices& start : pool::seed_starts()) {
     if (begin(start, allowance)) return true;
   }

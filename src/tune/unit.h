@@ -21,7 +21,8 @@ bool improves_on(const ObjectFacts& object, const ObjectFacts& clangs);
 class UnitSearch {
  public:
   // `earlier` is the lock file's entry for this file, current or stale, or else empty.
-  UnitSearch(Record record, Entry earlier, std::set<std::string> pinned, const TuneOptions& options);
+  UnitSearch(Record record, Entry earlier, std::set<std::string> pinned,
+             const TuneOptions& options);
 
   void run_slice(double seconds, double trials, size_t workers, search::Experience& experience);
 
