@@ -29,7 +29,7 @@ constexpr Pass kPasses[] = {
   {"gvn:no-load-pre", 0.1, "gvn<no-load-pre>"},
   {"gvn-hoist", 0.3},
   {"indvars", 0.1, "loop(indvars)"},
-  {"indvars:no-widen", 0.1, "loop(indvars<no-widen>)"},
+  {"indvars:no-widen", 0.1, "loop(indvars)", "indvars-widen-indvars=0"},
   {"infer-alignment", 0.05},
   {"instcombine", 0.2, "instcombine<no-verify-fixpoint>"},
   {"instcombine:no-sink", 0.1, "instcombine<no-verify-fixpoint>", "instcombine-code-sinking=0"},

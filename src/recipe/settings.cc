@@ -10,7 +10,6 @@ using enum Effect;
 // clang-format off
 constexpr Setting kFunctionSettings[] = {
   {"aggressive-cse", 0.2, kNative, Option, "aggressive-machine-cse=1"},
-  {"aggressive-ext", 0.1, kNative, Option, "aggressive-ext-opt=1"},
   {"branch-merging=never", 0.1, kX86, Option, "x86-br-merging-base-cost=-1"},
   {"branch-merging=often", 0.1, kX86, Option, "x86-br-merging-base-cost=10"},
   {"cmov=never", 0.05, kX86, Option, "x86-cmov-converter-force-all=1"},

@@ -1,0 +1,85 @@
+// hone-scramble SEED BUILD...: gives the unit that BUILD compiles a random recipe, stores it in
+// hone.lock and builds with it. Exits with 3 where a search would have rejected the recipe.
+#include <cstdio>
+
+#include "recipe/lookup.h"
+#include "recipe/pool.h"
+#include "support/process.h"
+#include "tune/build.h"
+#include "tune/functions.h"
+
+namespace hone {
+namespace {
+
+constexpr int kRefused = 3;
+
+Choices any_module_settings(std::string_view triple, Random& random) {
+  Choices chosen;
+  std::set<std::string_view> groups;
+  for (uint16_t index = 0; const pool::Setting& setting : pool::module_settings()) {
+    const bool admitted = (setting.targets & pool::target_of(triple)) != 0;
+    if (admitted && random.chance(0.5) && groups.insert(setting.group()).second) {
+      chosen.push_back(index);
+    }
+    ++index;
+  }
+  return chosen;
+}
+
+Recipe any_recipe(const Record& unit, const Choices& start, const Survey& survey, Random& random) {
+  const search::Space space = space_for(unit.target);
+  Recipe recipe{
+      .start = start, .settings = any_module_settings(unit.target, random), .functions = {}};
+  for (const FunctionFacts& function : survey) {
+    if (!function.tunable) continue;
+    search::Genome genome = space.any_genome(random.below(30), random);
+    FunctionRecipe& own = recipe.functions[function.name];
+    own.passes = std::move(genome.sequence);
+    own.settings = std::move(genome.settings);
+    for (const Site& site : function.sites) {
+      if (random.chance(0.3)) own.inlined[survey[site.callee].name].push_back(site.ordinal);
+    }
+  }
+  return recipe;
+}
+
+Result<int> scramble(uint64_t seed, const std::vector<std::string>& command) {
+  const fs::path lock = resolved(".") / kLockName;
+  Build build = HONE_TRY(Build::create(command, "", lock));
+  const std::vector<Record> records = HONE_TRY(build.record());
+  if (records.size() != 1) return bad_input("the command must compile one file");
+  const Record& unit = records[0];
+
+  Random random(seed);
+  Choices start;
+  for (size_t index = 0; index < pool::starts().size(); ++index) {
+    if (random.chance(0.6)) start.push_back(static_cast<uint16_t>(index));
+  }
+  const Stop never = [] { return false; };
+  const auto server = TrialServer::launch(unit, start, 1, never);
+  if (!server) return kRefused;
+  Entry entry;
+  entry.file = entry_name(lock, unit.source);
+  entry.input = unit.input;
+  entry.recipe = any_recipe(unit, start, server->survey(), random);
+  HONE_CHECK(write_atomically(lock, format_lock({entry})));
+  const auto object = server->compile(std::span(&entry.recipe, 1), never)[0];
+  if (!object || !std::ranges::includes(unit.object.undefined, object->undefined)) return kRefused;
+  return HONE_TRY(Process::start({.arguments = command})).wait();
+}
+
+}  // namespace
+}  // namespace hone
+
+int main(int count, char** arguments) {
+  try {
+    const auto status =
+        count < 3 ? hone::bad_input("usage: hone-scramble SEED BUILD...")
+                  : hone::scramble(std::stoull(arguments[1]), {arguments + 2, arguments + count});
+    if (status) return *status;
+    std::fprintf(stderr, "hone-scramble: %s\n", status.error().message.c_str());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "hone-scramble: %s\n", error.what());
+  }
+  return 2;
+}
