@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Read by every script here. Moves to the top of the repository and names the build folder.
+set -euo pipefail
+
+HONE_BUILD=$(realpath -m "${HONE_BUILD:-$(dirname "${BASH_SOURCE[0]}")/../build}")
+export HONE_BUILD
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Debian 12 has no ruff. Where the machine lacks one too, scripts/setup puts it here.
+ruff_prefix=$HONE_BUILD/tools/ruff
+PATH=$PATH:$ruff_prefix/bin
+
+heading() { printf '\n== %s\n' "$*"; }
+
+# Arguments are added to CMake's.
+build_hone() {
+  cmake -S . -B "$HONE_BUILD" -G Ninja --log-level=WARNING \
+    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@"
+  cmake --build "$HONE_BUILD" --parallel "$(nproc)"
+}
