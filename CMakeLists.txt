@@ -43,7 +43,7 @@ target_compile_definitions(hone_driver PRIVATE
   HONE_LLVM_VERSION="${LLVM_PACKAGE_VERSION}"
   HONE_PLUGIN="hone-plugin.so")
 
-file(GLOB plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
+file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
 list(FILTER plugin_sources EXCLUDE REGEX "/driver.cc$")
 add_library(hone-plugin MODULE ${plugin_sources})
 set_target_properties(hone-plugin PROPERTIES PREFIX "")

@@ -33,6 +33,7 @@ int run_command(int count, char** arguments) {
   // A file that passes the size limit is then an error like a full disk.
   std::signal(SIGXFSZ, [](int) {});
   const auto exit = action();
+  if (std::fflush(stdout) != 0) return fail({.message = "cannot write to standard output"});
   return exit ? static_cast<int>(*exit) : fail(exit.error());
 }
 

@@ -18,7 +18,7 @@ constexpr size_t kRowsShown = 20;
 
 struct Arguments {
   TuneOptions options;
-  std::string budget;
+  std::optional<std::string> budget;
   std::string strategy = "local";
   bool json = false;
 };
@@ -76,8 +76,7 @@ void print_as_table(TuneResult result) {
 
 Result<Exit> run(Arguments arguments) {
   TuneOptions& options = arguments.options;
-  if (!arguments.budget.empty())
-    options.budget_seconds = HONE_TRY(parse_duration(arguments.budget));
+  if (arguments.budget) options.budget_seconds = HONE_TRY(parse_duration(*arguments.budget));
   if (!options.budget_seconds && !options.trials) options.budget_seconds = kDefaultSeconds;
   options.strategy =
       std::ranges::find(search::kStrategies, arguments.strategy, &search::NamedStrategy::name)
@@ -105,8 +104,9 @@ void add_tune(CLI::App& app, Action& action) {
 
   CLI::App& command = *app.add_subcommand("tune", "Run a build, search, and write hone.lock");
   command.add_option("--goal", "What to make less")->check(CLI::IsMember({"size"}));
-  command.add_option("--budget", arguments->budget,
-                     "Wall time for the whole command: 90s, 5m or 2h (default: 2m)");
+  command.add_option_function<std::string>(
+      "--budget", [arguments](const std::string& text) { arguments->budget = text; },
+      "Wall time for the whole command: 90s, 5m or 2h (default: 2m)");
   command.add_option("--trials", options.trials, "Stop after this many trials instead")
       ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}));
   command.add_option("--seed", options.seed, "With --trials, the same seed gives the same result");

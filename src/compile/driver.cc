@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "recipe/lookup.h"
 #include "support/process.h"
@@ -98,7 +99,14 @@ Invocation understand(const std::vector<std::string>& arguments) {
 
 // Build tools learn from the dependency file that a changed lock file means a new compile.
 // -MP keeps make working after the lock file has been deleted.
-void depend_on(const std::set<fs::path>& locks, std::vector<std::string>& flags) {
+void depend_on(const std::set<fs::path>& locks, std::span<const fs::path> sources,
+               std::vector<std::string>& flags) {
+  // Clang lists added files first, where some tools look for the source. Spelt as on the command
+  // line, the source would be dropped from its usual place, and -MP would skip a header instead.
+  if (!locks.empty() && sources.size() == 1) {
+    const fs::path respelt = sources[0].parent_path() / "." / sources[0].filename();
+    flags.insert(flags.end(), {"-Xclang", "-fdepfile-entry=" + respelt.string()});
+  }
   for (const fs::path& lock : locks) {
     flags.insert(flags.end(), {"-Xclang", "-fdepfile-entry=" + lock.string(), "-MP"});
   }
@@ -116,7 +124,7 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
       if (session.empty() && !HONE_TRY(entries_for(lock, source)).empty()) replays = true;
     }
   }
-  if (invocation.lists_dependencies) depend_on(locks, flags);
+  if (invocation.lists_dependencies) depend_on(locks, invocation.sources, flags);
   const bool records = !session.empty() && !invocation.sources.empty();
   if (!invocation.link_time && (replays || records)) flags.push_back(HONE_TRY(plugin_flag()));
   if (records) {

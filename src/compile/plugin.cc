@@ -66,7 +66,7 @@ class Compilation {
     PassRunner runner(machine);
     start_.finish(module, runner);
     // Never destroyed: LLVM's options may be gone before the plugin's statics are.
-    settings_ = new CodegenSettings(module.getContext(), machine);
+    settings_ = new CodegenSettings(module.getContext(), machine, start_);
     apply_recipe(module, recipe_, runner, *settings_);
   }
 

@@ -1,5 +1,9 @@
 #include "compile/pricer.h"
 
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <unistd.h>
+
 #include "compile/inlining.h"
 
 namespace hone {
@@ -11,8 +15,21 @@ namespace {
 constexpr size_t kSnapshotInstructions = 1'000'000;
 // What a module takes beside its instructions, in instructions.
 constexpr size_t kSnapshotOverhead = 50;
-// The program may have no such symbol, or may have to link a library's worth of code for it.
-constexpr uint64_t kNewSymbolPenalty = 1000;
+// For a warning, such as of a large frame, and for a new symbol: the program may not have it, or
+// may have to link a library's worth of code for it.
+constexpr uint64_t kPenalty = 1000;
+
+struct CountWarnings : DiagnosticHandler {
+  explicit CountWarnings(uint64_t& count) : count(count) {}
+
+  bool handleDiagnostics(const DiagnosticInfo& info) override {
+    if (info.getSeverity() == DS_Error) _exit(1);
+    if (info.getSeverity() == DS_Warning) ++count;
+    return true;
+  }
+
+  uint64_t& count;
+};
 
 std::span<const SiteId> sites_of(uint32_t function, std::span<const SiteId> inlined) {
   return std::ranges::equal_range(inlined, function, {}, [](const SiteId& id) { return id[0]; });
@@ -40,6 +57,7 @@ Pricer::Pricer(const Module& unit, const Survey& survey, const std::set<std::str
       runner_(runner),
       settings_(settings),
       emitter_(machine) {
+  unit.getContext().setDiagnosticHandler(std::make_unique<CountWarnings>(warnings_));
   for (const auto& [place, facts] : enumerate(survey)) places_[facts.name] = place;
 }
 
@@ -142,14 +160,15 @@ std::optional<Price> Pricer::emit(Isolated code, const Choices& settings) {
     if (place != places_.end() && !other.use_empty()) price.references.push_back(place->second);
   }
   settings_.set_function(*code.function, settings);
+  const uint64_t warned = warnings_;
   const auto object = emitter_.measure(*code.module);
   settings_.clear_functions();
   if (!object) return {};
-  price.size = object->size;
+  price.size = object->size - object->shared + (kPenalty * (warnings_ - warned));
   for (const std::string& symbol : object->undefined) {
     const GlobalValue* known = unit_.getNamedValue(symbol);
     const bool defined = known != nullptr && !known->isDeclaration();
-    if (!defined && !linkable_.contains(symbol)) price.size += kNewSymbolPenalty;
+    if (!defined && !linkable_.contains(symbol)) price.size += kPenalty;
   }
   return price;
 }

@@ -15,7 +15,8 @@ namespace hone {
 
 class Pricer {
  public:
-  // `linkable` are the undefined symbols that a function may need.
+  // `linkable` are the undefined symbols that a function may need. From here on an error in the
+  // unit's context ends the process.
   Pricer(const llvm::Module& unit, const Survey& survey, const std::set<std::string>& linkable,
          llvm::TargetMachine& machine, PassRunner& runner, CodegenSettings& settings);
 
@@ -45,6 +46,7 @@ class Pricer {
   Emitter emitter_;
   FunctionHasher hasher_;
   llvm::StringMap<uint32_t> places_;
+  uint64_t warnings_ = 0;
 
   std::unordered_map<Hash, Hash> transitions_;             // By state and pass.
   std::unordered_map<Hash, std::optional<Price>> prices_;  // By state and settings.

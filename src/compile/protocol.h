@@ -20,12 +20,16 @@ inline constexpr std::string_view kCandidates = "candidates.lock";
 // Set for a clang that is to serve trials on kInheritedDescriptor.
 inline constexpr const char* kServeVariable = "HONE_SERVE";
 
+// Outliners number their functions after this name. They are reported as one.
+inline constexpr std::string_view kOutlinedName = "OUTLINED_FUNCTION";
+
 struct ObjectFacts {
-  uint64_t size = 0;  // Text plus data.
+  uint64_t size = 0;    // Text plus data.
+  uint64_t shared = 0;  // The part that a unit has once, however many functions need it.
   std::set<std::string> undefined;
   std::map<std::string, uint64_t> functions;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectFacts, size, undefined, functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectFacts, size, shared, undefined, functions)
 
 // One compile in a recorded build: a file named *.record in the session folder.
 struct Record {

@@ -1,8 +1,6 @@
 #include "compile/server.h"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/DiagnosticHandler.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <unistd.h>
 
 #include "compile/inlining.h"
@@ -13,14 +11,6 @@
 namespace hone {
 namespace {
 
-// A recipe that draws even a warning could break a build with -Werror.
-struct RefuseDiagnostics : llvm::DiagnosticHandler {
-  bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
-    if (info.getSeverity() == llvm::DS_Error || info.getSeverity() == llvm::DS_Warning) _exit(1);
-    return true;
-  }
-};
-
 template <class Value>
 nlohmann::json or_null(const std::optional<Value>& value) {
   return value ? nlohmann::json(*value) : nlohmann::json();
@@ -30,7 +20,6 @@ nlohmann::json or_null(const std::optional<Value>& value) {
 
 void serve(const Channel& control, const Setup& setup, const StartOptions& start,
            llvm::Module& module, llvm::TargetMachine& machine) {
-  module.getContext().setDiagnosticHandler(std::make_unique<RefuseDiagnostics>());
   llvm::remove_fatal_error_handler();
   llvm::install_fatal_error_handler([](void*, const char*, bool) { _exit(1); });
 
@@ -40,7 +29,7 @@ void serve(const Channel& control, const Setup& setup, const StartOptions& start
   const Survey functions = survey(module, runner);
   control.send(functions);
 
-  CodegenSettings settings(module.getContext(), machine);
+  CodegenSettings settings(module.getContext(), machine, start);
   Pricer pricer(module, functions, setup.undefined, machine, runner, settings);
   serve_workers(control, [&](const nlohmann::json& request) {
     if (request.contains("function")) return or_null(pricer.price(request));

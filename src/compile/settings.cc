@@ -1,11 +1,13 @@
 #include "compile/settings.h"
 
+#include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/PassInfo.h>
 #include <llvm/PassRegistry.h>
 
+#include "compile/x86/passes.h"
 #include "recipe/pool.h"
-#include "support/text.h"
 
 namespace hone {
 
@@ -30,7 +32,16 @@ class EnterFunction : public FunctionPass {
   const CodegenSettings& settings_;
 };
 
-void change_attributes(Function& function, const pool::Setting& setting) {
+// A spill or a jump costs the same bytes in a loop as outside it.
+void flatten_weights(Function& function) {
+  for (BasicBlock& block : function) {
+    Instruction& branch = *block.getTerminator();
+    if (!isa<BranchInst, SwitchInst>(branch) || branch.getNumSuccessors() < 2) continue;
+    setBranchWeights(branch, SmallVector<uint32_t>(branch.getNumSuccessors(), 1), false);
+  }
+}
+
+void prepare(Function& function, const pool::Setting& setting) {
   if (setting.effect == pool::Effect::Attribute) {
     const auto [name, value] = StringRef(setting.argument).split('=');
     function.addFnAttr(name, value);
@@ -38,6 +49,8 @@ void change_attributes(Function& function, const pool::Setting& setting) {
     const StringRef features = function.getFnAttribute("target-features").getValueAsString();
     function.addFnAttr("target-features",
                        (features + (features.empty() ? "" : ",") + setting.argument).str());
+  } else if (setting.name == "flat-weights") {
+    flatten_weights(function);
   } else if (setting.name == "no-minsize" && function.hasMinSize()) {
     function.removeFnAttr(Attribute::MinSize);
     function.addFnAttr(Attribute::OptimizeForSize);
@@ -46,13 +59,17 @@ void change_attributes(Function& function, const pool::Setting& setting) {
 
 }  // namespace
 
-CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine)
+CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
+                                 const StartOptions& start)
     : machine_(machine),
       target_(pool::target_of(machine.getTargetTriple().str())),
+      packs_unwinding_(start.pack_unwinding && target_ == pool::kX86),
       on_pipeline_([this](TargetMachine&, legacy::PassManagerBase&, TargetPassConfig* config) {
         const PassInfo* first =
             PassRegistry::getPassRegistry()->getPassInfo(StringRef("expand-ir-insts"));
         config->insertPass(first->getTypeInfo(), new EnterFunction(*this));
+        if (packs_unwinding_) config->insertPass(&LiveDebugValuesID, x86::make_unwind_packer());
+        if (outlines_) config->insertPass(&MachineSanitizerBinaryMetadataID, x86::make_outliner());
       }) {
   context.setOptPassGate(*this);
 }
@@ -63,6 +80,7 @@ void CodegenSettings::set_module(const Choices& settings) {
     if ((setting.targets & target_) == 0) continue;
     if (setting.effect == pool::Effect::Option) module_options_.set(setting.argument);
     if (setting.name == "ipra") machine_.Options.EnableIPRA = true;
+    if (setting.name == "outliner=bytes") outlines_ = true;
   }
 }
 
@@ -72,7 +90,7 @@ void CodegenSettings::set_function(Function& function, const Choices& settings) 
     const pool::Setting& setting = pool::function_settings()[index];
     if ((setting.targets & target_) == 0) continue;
     admitted.push_back(index);
-    change_attributes(function, setting);
+    prepare(function, setting);
   }
   // Subtargets are shared, so none may be made while one function's options hold.
   machine_.getSubtargetImpl(function);
@@ -93,7 +111,7 @@ void CodegenSettings::enter(StringRef function) const {
   for (const uint16_t index : *settings) {
     const pool::Setting& setting = pool::function_settings()[index];
     if (setting.effect == pool::Effect::Option) function_options_.set(setting.argument);
-    if (setting.effect == pool::Effect::Skip) append_range(skipped_, words(setting.argument));
+    if (setting.effect == pool::Effect::Skip) skipped_.push_back(setting.argument);
   }
 }
 

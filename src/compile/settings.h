@@ -7,6 +7,7 @@
 
 #include "compile/llvm.h"
 #include "compile/options.h"
+#include "compile/start.h"
 #include "recipe/recipe.h"
 
 namespace hone {
@@ -15,7 +16,8 @@ namespace hone {
 // not admitted for the machine's target are ignored.
 class CodegenSettings : llvm::OptPassGate {
  public:
-  CodegenSettings(llvm::LLVMContext& context, llvm::TargetMachine& machine);
+  CodegenSettings(llvm::LLVMContext& context, llvm::TargetMachine& machine,
+                  const StartOptions& start);
 
   void set_module(const Choices& settings);
 
@@ -33,6 +35,8 @@ class CodegenSettings : llvm::OptPassGate {
 
   llvm::TargetMachine& machine_;
   unsigned target_;
+  bool packs_unwinding_;
+  bool outlines_ = false;
   llvm::RegisterTargetPassConfigCallback on_pipeline_;
   llvm::StringMap<Choices> functions_;
   ScopedOptions module_options_;

@@ -45,6 +45,7 @@ StartOptions::StartOptions(const Choices& start, const Module& module) {
   defer_inlining = may_defer && pool::has(pool::starts(), start, "defer-inlining");
   defer_passes = may_defer && pool::has(pool::starts(), start, "defer-passes");
   merge_functions = pool::has(pool::starts(), start, "merge-functions");
+  pack_unwinding = pool::has(pool::starts(), start, "pack-unwinding");
 }
 
 bool StartOptions::runs(StringRef pass) const {
@@ -62,8 +63,9 @@ InlineAdvisor* StartOptions::make_advisor(Module& module, FunctionAnalysisManage
 
 void StartOptions::finish(Module& module, PassRunner& runner) const {
   if (merge_functions) runner.run(module, "mergefunc");
-  for (GlobalValue& global : module.global_values()) {
-    if (!global.hasName()) global.setName("unnamed");
+  // Recipes go by names, and the numbers that LLVM would add depend on the module's history.
+  for (unsigned count = 0; GlobalValue& global : module.global_values()) {
+    if (!global.hasName()) global.setName("unnamed." + Twine(count++));
   }
   for (Function& function : module) order_use_lists(function);
 }

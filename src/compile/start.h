@@ -11,6 +11,7 @@ struct StartOptions {
   bool defer_inlining = false;  // Only calls that plainly shrink the caller are inlined.
   bool defer_passes = false;    // Passes that often grow code are left out.
   bool merge_functions = false;
+  bool pack_unwinding = false;  // Where the user has asked for no asynchronous tables.
 
   StartOptions() = default;
   StartOptions(const Choices& start, const llvm::Module& module);

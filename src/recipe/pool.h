@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "recipe/recipe.h"
+#include "support/text.h"
 
 namespace hone::pool {
 
@@ -30,7 +31,7 @@ inline constexpr unsigned kAny = kTested | kOther;
 Target target_of(std::string_view triple);
 
 enum class Effect : uint8_t {
-  Skip,       // Leaves out the code generator's passes named in the argument.
+  Skip,       // Leaves out the code generator's pass that the argument names.
   Option,     // Sets LLVM options: "name=value name=value".
   Attribute,  // Sets a function attribute: "name=value".
   Feature,    // Adds tuning features, which change no instruction set.
@@ -68,6 +69,18 @@ bool has(std::span<const Item> items, const Choices& chosen, std::string_view na
   return std::ranges::any_of(chosen, [&](uint16_t index) { return items[index].name == name; });
 }
 
+// For names that are known to be in the pool, between spaces.
+template <class Item>
+Choices named(std::span<const Item> items, std::string_view text) {
+  Choices chosen;
+  for (const auto name : words(text)) {
+    const auto index = find(items, name);
+    if (!index) std::abort();
+    chosen.push_back(*index);
+  }
+  return chosen;
+}
+
 // The names of the chosen items, between spaces.
 template <class Item>
 std::string names(std::span<const Item> items, const Choices& chosen) {
@@ -82,6 +95,10 @@ const Choices& cleanup_after_inlining();
 
 // Sequences that every function tries first.
 const std::vector<Choices>& seed_sequences();
+
+// The settings that pay in most functions, and in most modules. A search begins with them.
+Choices usual_function_settings(Target target);
+Choices usual_module_settings(Target target);
 
 // The starts that a unit tries, the most promising first.
 const std::vector<Choices>& seed_starts();

@@ -9,84 +9,82 @@ using enum Effect;
 
 // clang-format off
 constexpr Setting kFunctionSettings[] = {
-  {"aggressive-cse", 0.2, kNative, Option, "aggressive-machine-cse=1"},
-  {"branch-merging=never", 0.1, kX86, Option, "x86-br-merging-base-cost=-1"},
-  {"branch-merging=often", 0.1, kX86, Option, "x86-br-merging-base-cost=10"},
+  {"aggressive-cse", 0.24, kNative, Option, "aggressive-machine-cse=1"},
+  {"branch-merging=never", 0.12, kX86, Option, "x86-br-merging-base-cost=-1"},
   {"cmov=never", 0.05, kX86, Option, "x86-cmov-converter-force-all=1"},
-  {"cmov=always", 0.05, kX86, Skip, "x86-cmov-conversion"},
-  {"costly-saves", 0.2, kNative, Option, "regalloc-csr-first-time-cost=100000"},
-  {"fast-lea", 0.1, kX86, Feature, "-slow-3ops-lea"},
-  {"frame-pointer", 0.4, kX86 | kAArch64 | kRiscV, Attribute, "frame-pointer=all"},
-  {"greedy-classes", 0.05, kNative, Option, "greedy-regclass-priority-trumps-globalness=1"},
-  {"greedy-reverse", 0.2, kNative, Option, "greedy-reverse-local-assignment=1"},
-  {"join-split-edges", 0.1, kNative, Option, "join-splitedges=1"},
-  {"layout=ext-tsp", 0.4, kNative, Option, "apply-ext-tsp-for-size=1"},
-  {"layout=none", 0.2, kNative, Skip, "block-placement"},
-  {"layout=precise", 0.1, kNative, Option, "force-precise-rotation-cost=1"},
-  {"lsr=none", 0.3, kAny, Skip, "loop-reduce"},
-  {"lsr=if-cheaper", 0.2, kTested, Option, "lsr-drop-solution=1"},
-  {"lsr=registers", 0.2, kTested, Option, "lsr-insns-cost=0"},
-  {"lsr=instructions", 0.1, kTested, Option, "lsr-insns-cost=1"},
-  {"lsr-addressing=post", 0.1, kNative, Option, "lsr-preferred-addressing-mode=postindexed"},
-  {"lsr-addressing=pre", 0.05, kNative, Option, "lsr-preferred-addressing-mode=preindexed"},
-  {"memcpy-calls", 0.1, kNative, Option, "max-store-memcpy=1"},
-  {"memset-calls", 0.1, kNative, Option, "max-store-memset=1"},
-  {"no-branch-folding", 0.03, kNative, Option, "enable-tail-merge=0"},
-  {"no-cgp-branches", 0.1, kTested, Option, "disable-cgp-branch-opts=1"},
-  {"no-codegenprepare", 0.2, kNative, Skip, "codegenprepare"},
-  {"no-consthoist", 0.1, kAny, Skip, "consthoist"},
-  {"no-early-ifcvt", 0.05, kAArch64, Skip, "early-ifcvt"},
-  {"no-early-taildup", 0.05, kNative, Skip, "early-tailduplication"},
-  {"no-ext-promotion", 0.1, kTested, Option, "disable-cgp-ext-ld-promotion=1"},
-  {"no-fixup-bw", 0.05, kX86, Skip, "x86-fixup-bw-insts"},
-  {"no-global-copies", 0.1, kNative, Option, "join-globalcopies=0"},
+  {"costly-saves", 0.1, kNative, Option, "regalloc-csr-first-time-cost=100000"},
+  {"dense-tables", 0.02, kNative, Option, "optsize-jump-table-density=70"},
+  {"fast-lea", 0.02, kX86, Feature, "-slow-3ops-lea"},
+  {"flat-weights", 0.41, kTested, Special},
+  {"frame-pointer", 0.67, kX86 | kAArch64 | kRiscV, Attribute, "frame-pointer=all"},
+  {"greedy-reverse", 0.06, kNative, Option, "greedy-reverse-local-assignment=1"},
+  {"join-split-edges", 0.02, kNative, Option, "join-splitedges=1"},
+  {"layout=ext-tsp", 0.09, kNative, Option, "apply-ext-tsp-for-size=1"},
+  {"layout=near", 0.1, kNative, Option, "enable-ext-tsp-block-placement=1 ext-tsp-apply-without-profile=1"},
+  {"layout=none", 0.06, kNative, Skip, "block-placement"},
+  {"layout=precise", 0.05, kNative, Option, "force-precise-rotation-cost=1"},
+  {"lsr-addressing=post", 0.26, kNative, Option, "lsr-preferred-addressing-mode=postindexed"},
+  {"lsr=if-cheaper", 0.15, kTested, Option, "lsr-drop-solution=1"},
+  {"lsr=instructions", 0.2, kTested, Option, "lsr-insns-cost=1"},
+  {"lsr=none", 0.56, kAny, Skip, "Loop Strength Reduction"},
+  {"lsr=registers", 0.18, kTested, Option, "lsr-insns-cost=0"},
+  {"memcpy-calls", 0.23, kNative, Option, "max-store-memcpy=1"},
+  {"memset-calls", 0.08, kNative, Option, "max-store-memset=1"},
+  {"no-codegenprepare", 0.18, kNative, Skip, "codegenprepare"},
+  {"no-consthoist", 0.04, kAny, Skip, "consthoist"},
+  {"no-diamonds", 0.02, kArm, Option, "disable-ifcvt-diamond=1"},
+  {"no-early-ifcvt", 0.02, kAArch64, Skip, "early-ifcvt"},
+  {"no-early-taildup", 0.02, kNative, Skip, "early-tailduplication"},
+  {"no-ext-promotion", 0.06, kTested, Option, "disable-cgp-ext-ld-promotion=1"},
+  {"no-fusion", 0.04, kX86, Option, "misched-fusion=0"},
+  {"no-global-copies", 0.03, kNative, Option, "join-globalcopies=0"},
   {"no-if-conversion", 0.1, kArm, Skip, "if-converter"},
-  {"no-jump-tables", 0.1, kAny, Attribute, "no-jump-tables=true"},
-  {"no-lea-opt", 0.1, kX86, Skip, "x86-optimize-leas"},
-  {"no-live-out-exit", 0.05, kNative, Option, "no-phi-elim-live-out-early-exit=1"},
-  {"no-machine-cse", 0.2, kAny, Skip, "machine-cse"},
-  {"no-machine-licm", 0.5, kAny, Skip, "early-machinelicm"},
-  {"no-machine-sink", 0.3, kAny, Skip, "machine-sink"},
-  {"no-memcmp-expansion", 0.03, kAny, Skip, "expand-memcmp"},
-  {"no-minsize", 0.1, kAny, Special},
-  {"no-pairing", 0.1, kArm, Skip, "arm-prera-ldst-opt"},
-  {"no-peephole", 0.05, kNative, Skip, "peephole-opt"},
-  {"no-preheaders", 0.05, kTested, Option, "disable-preheader-prot=1"},
-  {"no-range-shrinking", 0.05, kX86, Skip, "lrshrink"},
-  {"no-rescheduling", 0.05, kNative, Option, "twoaddr-reschedule=0"},
-  {"no-select-branches", 0.03, kTested, Option, "disable-cgp-select2branch=1"},
-  {"no-shrink-wrap", 0.05, kNative, Skip, "shrink-wrap"},
-  {"no-sink-splitting", 0.1, kNative, Option, "machine-sink-split=0"},
-  {"no-store-forwarding", 0.03, kX86, Skip, "x86-avoid-sfb"},
-  {"no-store-merging", 0.05, kTested, Option, "combiner-store-merging=0"},
-  {"no-taildup", 0.05, kNative, Skip, "tailduplication"},
-  {"no-terminal-rule", 0.05, kNative, Option, "terminal-rule=0"},
-  {"no-type-promotion", 0.05, kArm | kAArch64 | kRiscV, Skip, "type-promotion"},
-  {"order=burr", 0.2, kNative, Option, "pre-RA-sched=list-burr"},
-  {"order=hybrid", 0.2, kNative, Option, "pre-RA-sched=list-hybrid"},
-  {"order=ilp", 0.2, kNative, Option, "pre-RA-sched=list-ilp"},
-  {"order=source", 0.2, kArm, Option, "pre-RA-sched=source"},
-  {"phi-edges=keep", 0.1, kNative, Option, "disable-phi-elim-edge-splitting=1"},
-  {"phi-edges=split", 0.05, kNative, Option, "phi-elim-split-all-critical-edges=1"},
-  {"schedule=none", 0.1, kNative, Skip, "machine-scheduler"},
-  {"schedule=top-down", 0.1, kNative, Option, "misched-prera-direction=topdown"},
-  {"schedule=both-ways", 0.1, kNative, Option, "misched-prera-direction=bidirectional"},
-  {"schedule=ilp-min", 0.3, kNative, Option, "misched=ilpmin"},
-  {"schedule=ilp-max", 0.1, kNative, Option, "misched=ilpmax"},
-  {"sink-to-avoid-spills", 0.1, kNative, Option, "sink-insts-to-avoid-spills=1"},
-  {"spill=partition", 0.1, kNative, Option, "split-spill-mode=default"},
-  {"spill=size", 0.1, kNative, Option, "split-spill-mode=size"},
-  {"table-entries=8", 0.1, kX86 | kArm, Option, "min-jump-table-entries=8"},
-  {"tail-merge=2", 0.03, kNative, Option, "tail-merge-size=2"},
+  {"no-jump-tables", 0.08, kAny, Attribute, "no-jump-tables=true"},
+  {"no-lea-opt", 0.11, kX86, Skip, "x86-optimize-leas"},
+  {"no-machine-cse", 0.22, kAny, Skip, "machine-cse"},
+  {"no-machine-licm", 0.31, kAny, Skip, "early-machinelicm"},
+  {"no-machine-sink", 0.16, kAny, Skip, "machine-sink"},
+  {"no-minsize", 0.39, kAny, Special},
+  {"no-outlining", 0, kX86, Attribute, "nooutline"},
+  {"no-pairing", 0.03, kArm, Skip, "arm-prera-ldst-opt"},
+  {"no-preheaders", 0.12, kTested, Option, "disable-preheader-prot=1"},
+  {"no-region-splitting", 0.11, kNative, Option, "grow-region-complexity-budget=0"},
+  {"no-rescheduling", 0.04, kNative, Option, "twoaddr-reschedule=0"},
+  {"no-simple-ifs", 0.05, kArm, Option, "disable-ifcvt-simple=1 disable-ifcvt-simple-false=1"},
+  {"no-sink-splitting", 0.3, kNative, Option, "machine-sink-split=0"},
+  {"order=burr", 0.33, kNative, Option, "pre-RA-sched=list-burr"},
+  {"order=hybrid", 0.14, kNative, Option, "pre-RA-sched=list-hybrid"},
+  {"order=ilp", 0.16, kNative, Option, "pre-RA-sched=list-ilp"},
+  {"order=source", 0.31, kArm, Option, "pre-RA-sched=source"},
+  {"phi-edges=keep", 0.21, kNative, Option, "disable-phi-elim-edge-splitting=1"},
+  {"phi-edges=split", 0.18, kNative, Option, "phi-elim-split-all-critical-edges=1"},
+  {"schedule=both-ways", 0.09, kNative, Option, "misched-prera-direction=bidirectional"},
+  {"schedule=ilp-max", 0.23, kNative, Option, "misched=ilpmax"},
+  {"schedule=ilp-min", 0.6, kNative, Option, "misched=ilpmin"},
+  {"schedule=none", 0.06, kNative, Skip, "machine-scheduler"},
+  {"schedule=top-down", 0.06, kNative, Option, "misched-prera-direction=topdown"},
+  {"sink-to-avoid-spills", 0.02, kNative, Option, "sink-insts-to-avoid-spills=1"},
+  {"spill=partition", 0.11, kNative, Option, "split-spill-mode=default"},
+  {"spill=size", 0.07, kNative, Option, "split-spill-mode=size"},
+  {"table-entries=8", 0.08, kX86 | kArm, Option, "min-jump-table-entries=8"},
+  {"tail-merge=2", 0.02, kNative, Option, "tail-merge-size=2"},
 };
 
 constexpr Setting kModuleSettings[] = {
   {"ipra", 1, kX86, Special},  // Elsewhere the outliner writes registers behind its back.
-  {"outliner=always", 1, kX86 | kAArch64 | kArm | kRiscV, Option, "enable-machine-outliner=always"},
+  {"outliner=bytes", 1, kX86, Special},
+  {"outliner=always", 1, kAArch64 | kArm | kRiscV, Option, "enable-machine-outliner=always"},
   {"outliner=twice", 1, kAArch64 | kArm | kRiscV, Option, "enable-machine-outliner=always machine-outliner-reruns=1"},
   {"no-global-merge", 1, kAArch64 | kArm | kRiscV, Option, "enable-global-merge=0"},
 };
 // clang-format on
+
+Choices admitted(std::span<const Setting> items, std::string_view names, Target target) {
+  Choices chosen = named(items, names);
+  std::erase_if(chosen, [&](uint16_t index) { return (items[index].targets & target) == 0; });
+  std::ranges::sort(chosen);
+  return chosen;
+}
 
 }  // namespace
 
@@ -94,7 +92,22 @@ std::span<const Setting> function_settings() { return kFunctionSettings; }
 
 std::span<const Setting> module_settings() { return kModuleSettings; }
 
+Choices usual_function_settings(Target target) {
+  return admitted(kFunctionSettings,
+                  "dense-tables fast-lea layout=ext-tsp lsr=if-cheaper no-machine-licm "
+                  "no-sink-splitting phi-edges=keep tail-merge=2",
+                  target);
+}
+
+Choices usual_module_settings(Target target) {
+  return admitted(kModuleSettings, "ipra outliner=bytes outliner=twice", target);
+}
+
 Target target_of(std::string_view triple) {
+  // The tests cover ELF, with the usual size of pointers.
+  const auto names = {"darwin", "apple", "windows", "uefi", "x32", "ilp32"};
+  if (std::ranges::any_of(names, [&](auto name) { return triple.find(name) != triple.npos; }))
+    return kOther;
   if (triple.starts_with("x86_64-")) return kX86;
   if (triple.starts_with("thumbv")) return kArm;
   if (triple.starts_with("aarch64-")) return kAArch64;

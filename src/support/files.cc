@@ -49,7 +49,7 @@ Result<std::string> read_file(const fs::path& path) {
     return bad_input("{}: {}", path.string(), std::strerror(errno));
   }
   if (!S_ISREG(status.st_mode)) return bad_input("{}: not a regular file", path.string());
-  if (static_cast<size_t>(status.st_size) > kMaxFileBytes) {
+  if (std::cmp_greater(status.st_size, kMaxFileBytes)) {
     return bad_input("{}: larger than the limit of 1 GiB", path.string());
   }
   // Files under /proc state a size of zero.
@@ -96,6 +96,8 @@ fs::path resolved(const fs::path& path) {
   const fs::path canonical = fs::weakly_canonical(absolute, error);
   return error ? absolute.lexically_normal() : canonical;
 }
+
+void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;

@@ -47,6 +47,9 @@ fs::path resolved(const fs::path& path);
 
 bool is_file(const fs::path& path);
 
+// Makes a file as new as if it had just been written.
+void touch(const fs::path& path);
+
 // A private folder that is removed with this object. Those that killed runs left behind are
 // removed when the next one is made.
 class TemporaryFolder {

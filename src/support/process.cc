@@ -65,6 +65,8 @@ Result<Process> Process::start(const Command& command) {
   return Process(id);
 }
 
+Process::Process(pid_t id) : id_(id), watchdog_([id] { kill(-id, SIGKILL); }) {}
+
 Process::~Process() {
   if (id_ == 0) return;
   kill(-id_, SIGKILL);

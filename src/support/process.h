@@ -10,6 +10,7 @@
 
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/watchdog.h"
 
 namespace hone {
 
@@ -23,11 +24,12 @@ struct Command {
 
 inline constexpr int kInheritedDescriptor = 3;
 
-// A program in a process group of its own, all of which ends with this object.
+// A program in a process group of its own, all of which ends with this object or this process.
 class Process {
  public:
   static Result<Process> start(const Command& command);
-  Process(Process&& other) noexcept : id_(std::exchange(other.id_, 0)) {}
+  Process(Process&& other) noexcept
+      : id_(std::exchange(other.id_, 0)), watchdog_(std::move(other.watchdog_)) {}
   ~Process();
 
   // The exit status as a shell gives it. Passing the deadline is an error, and so is an interrupt,
@@ -35,8 +37,10 @@ class Process {
   Result<int> wait(Clock::time_point deadline = Clock::time_point::max());
 
  private:
-  explicit Process(pid_t id) : id_(id) {}
+  explicit Process(pid_t id);
+
   pid_t id_;
+  Watchdog watchdog_;
 };
 
 // Returns only on failure.

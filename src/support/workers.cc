@@ -17,6 +17,9 @@ namespace {
 // A worker is replaced well before its limit, which is meant for jobs that run away.
 constexpr uint64_t kRetireBytes = kWorkerMemoryLimit * 6 / 10;
 
+// No job exits with this status by accident.
+constexpr int kAnswered = 77;
+
 void limit(int resource, rlim_t value) {
   rlimit limits{};
   getrlimit(resource, &limits);
@@ -59,9 +62,10 @@ void answer(const Channel& channel, const nlohmann::json& job, const JobHandler&
     const pid_t copy = fork_dependent();
     if (copy == 0) {
       answer(channel, *job, handle);
-      _exit(0);
+      _exit(kAnswered);
     }
-    if (int status = 0; copy < 0 || waitpid(copy, &status, 0) != copy || status != 0) break;
+    int status = 0;
+    if (copy < 0 || waitpid(copy, &status, 0) != copy || status != W_EXITCODE(kAnswered, 0)) break;
   }
   _exit(0);
 }
@@ -93,13 +97,14 @@ void serve_workers(const Channel& control, const JobHandler& handle) {
   _exit(0);
 }
 
-bool Workers::send(size_t worker, const Job& job) {
+int Workers::send(size_t worker, const Job& job) {
   const auto message = nlohmann::json::array({job.request, job.cpu_seconds, job.destroys});
   auto& channel = channels_[worker];
-  if (channel && channel->send(message)) return true;
+  if (channel && channel->send(message)) return channel->descriptor();
   auto pair = Channel::pair();
-  if (!pair || !control_.send_channel(pair->second)) return false;
-  return channel.emplace(std::move(pair->first)).send(message);
+  if (!pair || !control_.send_channel(pair->second)) return -1;
+  const Channel& fresh = channel.emplace(std::move(pair->first));
+  return fresh.send(message) ? fresh.descriptor() : -1;
 }
 
 nlohmann::json Workers::receive(size_t worker) {
@@ -127,8 +132,7 @@ std::vector<nlohmann::json> Workers::run(std::span<const Job> jobs,
         const auto job = take(queues, worker);
         if (!job) break;
         running[worker] = *job;
-        const auto& channel = channels_[worker];
-        if (send(worker, jobs[*job]) && channel) waits[worker].fd = channel->descriptor();
+        waits[worker].fd = send(worker, jobs[*job]);
       }
     }
     if (std::ranges::none_of(waits, busy)) break;

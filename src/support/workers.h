@@ -35,7 +35,8 @@ class Workers {
   uint64_t peak_bytes() const { return peak_bytes_; }
 
  private:
-  bool send(size_t worker, const Job& job);
+  // The descriptor on which the reply will come, or -1.
+  int send(size_t worker, const Job& job);
   nlohmann::json receive(size_t worker);
 
   Channel control_;

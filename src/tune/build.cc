@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cmath>
 
@@ -27,6 +28,19 @@ Recipe recipe_for(const Recipes& recipes, Hash input) {
 }
 
 }  // namespace
+
+// If the tuner is killed, outputs may hold other recipes than the lock file's. Touching it, once
+// the build has been killed too, makes the next build replace them.
+Build::Build(TemporaryFolder session, std::vector<std::string> command, std::string check,
+             fs::path lock)
+    : session_(std::move(session)),
+      command_(std::move(command)),
+      check_(std::move(check)),
+      lock_(std::move(lock)),
+      watchdog_([this] {
+        usleep(50'000);
+        touch(lock_);
+      }) {}
 
 Result<Build> Build::create(std::vector<std::string> command, std::string check, fs::path lock) {
   return Build(HONE_TRY(TemporaryFolder::create()), std::move(command), std::move(check),
@@ -79,7 +93,7 @@ Result<std::vector<Record>> Build::record() {
   const Descriptor turn = HONE_TRY(lock_folder(lock_.parent_path()));
   HONE_CHECK(offer({}));
   // Whatever lists the lock file among its dependencies is now out of date.
-  utimensat(AT_FDCWD, lock_.c_str(), nullptr, 0);
+  touch(lock_);
   const auto began = Clock::now();
   auto status = run(command_, /*quiet=*/false, kUnlimited);
   build_seconds_ = seconds_since(began);

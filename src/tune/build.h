@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/protocol.h"
-#include "support/files.h"
+#include "support/watchdog.h"
 
 namespace hone {
 
@@ -35,11 +35,8 @@ class Build {
   double seconds() const { return build_seconds_ + check_seconds_; }
 
  private:
-  Build(TemporaryFolder session, std::vector<std::string> command, std::string check, fs::path lock)
-      : session_(std::move(session)),
-        command_(std::move(command)),
-        check_(std::move(check)),
-        lock_(std::move(lock)) {}
+  Build(TemporaryFolder session, std::vector<std::string> command, std::string check,
+        fs::path lock);
 
   Result<> offer(const Recipes& recipes);
   Result<int> run(const std::vector<std::string>& arguments, bool quiet, double seconds) const;
@@ -50,6 +47,7 @@ class Build {
   std::vector<std::string> command_;
   std::string check_;
   fs::path lock_;
+  Watchdog watchdog_;
   std::vector<Record> recorded_;
   Recipes built_;
   double build_seconds_ = 0;

@@ -1,5 +1,7 @@
 #include "tune/tune.h"
 
+#include <cmath>
+
 #include "recipe/lookup.h"
 #include "support/progress.h"
 #include "tune/schedule.h"
@@ -54,7 +56,7 @@ class Tuning {
     HONE_CHECK(make_units());
     search(build);
     Findings findings = best_findings();
-    // Saving first lets the outputs be newer than the lock file. With a check, it has to wait.
+    // Nothing is saved that a check has yet to pass.
     if (!build.has_check()) HONE_CHECK(save(findings));
     if (!interrupted() || build.has_check()) HONE_CHECK(close(build, findings));
 
@@ -133,13 +135,19 @@ class Tuning {
 
   Result<> close(Build& build, Findings& findings) {
     const ProgressLine progress([] { return "hone: building with the recipes"; });
+    touch(result_.lock);
+    std::error_code ignored;
+    const auto before_outputs = fs::last_write_time(result_.lock, ignored);
     auto notes = settle(build, records_, findings);
     if (!notes && notes.error().exit == Exit::Interrupted) {
       if (!build.has_check()) return {};
       notes = settle(build, records_, findings);
     }
     for (std::string& note : HONE_TRY(std::move(notes))) result_.notes.push_back(std::move(note));
-    return save(findings);
+    HONE_CHECK(save(findings));
+    // The outputs agree with the lock file, so build tools should find them up to date.
+    fs::last_write_time(result_.lock, before_outputs, ignored);
+    return {};
   }
 
   void note_unsearched() {
@@ -180,7 +188,7 @@ class Tuning {
   Result<> save(const Findings& findings) {
     std::map<Hash, uint64_t> trials;
     for (const auto& unit : units_) {
-      trials[unit->record().input] = unit->earlier_trials() + static_cast<uint64_t>(unit->trials());
+      trials[unit->record().input] = unit->earlier_trials() + std::llround(unit->trials());
     }
     result_.entries.clear();
     for (const Record* previous = nullptr; const Record& record : records_) {

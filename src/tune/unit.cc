@@ -1,6 +1,8 @@
 #include "tune/unit.h"
 
 #include <cmath>
+#include <fstream>
+#include "support/text.h"
 
 #include "recipe/pool.h"
 
@@ -9,6 +11,11 @@ namespace {
 
 // Of a slice, the most that goes to inlining.
 constexpr double kInliningShare = 0.3;
+// A start that is worse than clang's by more than this is not expected to catch up.
+constexpr double kTolerableStart = 1.03;
+// Compiling the whole unit is dear. These are the trials that a slice must have to afford it.
+constexpr double kTrialsToJudgeStart = 10;
+constexpr double kTrialsForModuleSettings = 30;
 
 double code_bytes(const ObjectFacts& object) {
   double bytes = 0;
@@ -57,7 +64,6 @@ UnitSearch::UnitSearch(Record record, Entry earlier, std::set<std::string> pinne
     best_.object.functions.clear();
     for (const auto& [name, size] : earlier_.function_sizes)
       best_.object.functions[name] = size.after;
-    module_settings_ = earlier_.recipe.settings;
   }
   estimated_size_ = best_.object.size;
 }
@@ -102,12 +108,17 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
   Draft& draft = attempt_->draft;
   if (!best_.recipe.empty() && best_.recipe.start == start) {
     draft.adopt(best_.recipe);
+    module_settings_ = best_.recipe.settings;
+  } else if (start.empty()) {
+    module_settings_.clear();
   } else {
     if (pool::has(pool::starts(), start, "defer-inlining")) attempt_->inlining.advise(draft);
+    const pool::Target target = pool::target_of(record_.target);
+    const search::Genome usual{.sequence = {}, .settings = pool::usual_function_settings(target)};
     for (uint32_t function = 0; function < survey.size(); ++function) {
-      if (!pool::has(pool::starts(), start, "defer-passes")) break;
-      draft.set_genome(function, {.sequence = space_.seeds[0], .settings = {}});
+      draft.set_genome(function, usual);
     }
+    module_settings_ = pool::usual_module_settings(target);
   }
   if (!workbench().complete(allowance)) {
     attempt_.reset();
@@ -117,14 +128,27 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
   return true;
 }
 
+// The last start is clang's own pipeline with nothing changed, so it cannot lose.
 bool UnitSearch::choose_start(const Allowance& allowance) {
   if (!best_.recipe.empty()) return begin(best_.recipe.start, allowance);
-  if (const char* forced = getenv("X_START"))
-    return begin(pool::seed_starts()[atoi(forced)], allowance);
-  for (const Choices& start : pool::seed_starts()) {
-    if (begin(start, allowance)) return true;
+  for (; failed_starts_ < pool::seed_starts().size(); ++failed_starts_) {
+    Choices start = pool::seed_starts()[failed_starts_];
+    // Merging gives this unit a private copy of a function that the linker would have shared.
+    if (!pinned_.empty()) std::erase(start, pool::named(pool::starts(), "merge-functions")[0]);
+    const bool begun = begin(start, allowance);
+    if (allowance.out_of_time()) return begun;
+    if (!begun) continue;
+    if (start.empty() || !affords(allowance, kTrialsToJudgeStart)) return true;
+    const auto tolerable = static_cast<double>(record_.object.size) * kTolerableStart;
+    if (static_cast<double>(confirm(allowance, /*with_settings=*/false)) < tolerable) return true;
   }
+  attempt_.reset();
   return false;
+}
+
+bool UnitSearch::affords(const Allowance& allowance, double trials) const {
+  return allowance.trials_left() >= trials &&
+         allowance.seconds_left() * static_cast<double>(workers_) >= trials * record_.seconds;
 }
 
 void UnitSearch::improve_functions(const Allowance& allowance, search::Experience& experience) {
@@ -150,15 +174,28 @@ std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, c
   return sizes;
 }
 
-// Compiles the whole unit as a build will. Only this makes a draft the best.
-void UnitSearch::confirm(const Allowance& allowance, bool with_settings) {
+Recipe UnitSearch::drafted() const {
   Recipe recipe = attempt_->draft.recipe();
   recipe.settings = module_settings_;
-  const auto overdue = [&] { return allowance.seconds_left() < -1 - (4 * record_.seconds); };
-  if (!with_settings || interrupted()) {
-    try_recipes(std::span(&recipe, 1), overdue);
-    return;
+  if (!pool::has(pool::module_settings(), module_settings_, "outliner=bytes")) return recipe;
+  // What is outlined from a shared function stays behind when the linker drops the function.
+  const uint16_t stay = pool::named(pool::function_settings(), "no-outlining")[0];
+  for (const uint32_t function : attempt_->draft.total().live) {
+    const std::string& name = attempt_->draft.survey()[function].name;
+    if (!pinned_.contains(name)) continue;
+    Choices& settings = recipe.functions[name].settings;
+    if (!std::ranges::binary_search(settings, stay)) {
+      settings.insert(std::ranges::upper_bound(settings, stay), stay);
+    }
   }
+  return recipe;
+}
+
+// Compiles the whole unit as a build will, and returns its size. Only this makes a draft the best.
+uint64_t UnitSearch::confirm(const Allowance& allowance, bool with_settings) {
+  Recipe recipe = drafted();
+  const auto overdue = [&] { return allowance.seconds_left() < -1 - (4 * record_.seconds); };
+  if (!with_settings || interrupted()) return try_recipes(std::span(&recipe, 1), overdue)[0];
   const Choices settings = module_settings_for(record_.target);
   std::vector<Recipe> recipes(1 + settings.size(), recipe);
   for (size_t index = 0; index < settings.size(); ++index) {
@@ -170,10 +207,10 @@ void UnitSearch::confirm(const Allowance& allowance, bool with_settings) {
   }
   const auto least = std::ranges::min_element(sizes);
   module_settings_ = recipes[least - sizes.begin()].settings;
-  if (std::ranges::find(recipes, recipe) == recipes.end() &&
-      try_recipes(std::span(&recipe, 1), overdue)[0] < *least) {
-    module_settings_ = recipe.settings;
-  }
+  if (std::ranges::find(recipes, recipe) != recipes.end()) return *least;
+  const uint64_t together = try_recipes(std::span(&recipe, 1), overdue)[0];
+  if (together < *least) module_settings_ = recipe.settings;
+  return std::min(together, *least);
 }
 
 void UnitSearch::run_slice(double seconds, double trials, size_t workers,
@@ -190,10 +227,36 @@ void UnitSearch::run_slice(double seconds, double trials, size_t workers,
     if (!server_) return;
   }
 
-  const auto compiles = static_cast<double>(2 + module_settings_for(record_.target).size());
-  const double turns = 1 + std::ceil((compiles - 1) / static_cast<double>(workers));
-  const bool with_settings = slice.trials_left() > 2 * compiles;
-  const Allowance search = slice.less(turns * record_.seconds, with_settings ? compiles : 1);
+  if (const char* scan = getenv("X_SCAN")) {  // XHACK
+    std::ifstream in(scan);
+    std::vector<search::Genome> gs;
+    for (std::string line; getline(in, line);) {
+      auto& g = gs.emplace_back();
+      for (auto w : words(line)) {
+        if (w[0] == '+') {
+          auto i = pool::find(pool::function_settings(), w.substr(1)).value();
+          if (space_.setting_priors[i] > 0) space_.toggle(g, i);
+        } else
+          g.sequence.push_back(pool::find(pool::passes(), w).value());
+      }
+    }
+    Draft& d = attempt_->draft;
+    std::vector<PriceRequest> rs;
+    size_t n = 0, step = 1 + d.total().size / 14000;
+    for (auto f : d.total().live)
+      if (n++ % step == 0)
+        for (auto& g : gs) rs.push_back(d.request(f, g));
+    auto ps = server_->price(rs, [] { return false; });
+    for (size_t i = 0; i < ps.size(); ++i)
+      printf("%d%c", ps[i] ? (int)ps[i]->size : -1, (i + 1) % gs.size() ? ' ' : '\n');
+    fflush(stdout);
+    _exit(0);
+  }
+  const bool with_settings = affords(slice, kTrialsForModuleSettings);
+  const auto compiles =
+      static_cast<double>(with_settings ? 1 + module_settings_for(record_.target).size() : 1);
+  const double turns = std::ceil(compiles / static_cast<double>(workers));
+  const Allowance search = slice.less(turns * record_.seconds, compiles);
 
   attempt_->inlining.improve(workbench(), search.share(kInliningShare), search);
   trace("inlined");
@@ -202,10 +265,15 @@ void UnitSearch::run_slice(double seconds, double trials, size_t workers,
   const uint64_t halfway_size = estimated_size_;
   improve_functions(search, experience);
   late_gain_ = static_cast<double>(halfway_size - estimated_size_) / (1 + trials_ - halfway_trials);
-  confirm(slice, with_settings);
+  const uint64_t size = confirm(slice, with_settings);
   estimated_size_ = best_.object.size;
   shown_trials_ = trials_;
   trace("confirmed");
+  // The next slice goes back to what is known to work, or on to another start.
+  if (size == search::kFailed || (best_.recipe.empty() && size > record_.object.size)) {
+    failed_starts_ += best_.recipe.empty() ? 1 : 0;
+    attempt_.reset();
+  }
 }
 
 }  // namespace hone

@@ -58,7 +58,9 @@ class UnitSearch {
   bool choose_start(const Allowance& allowance);
   void improve_functions(const Allowance& allowance, search::Experience& experience);
   std::vector<uint64_t> try_recipes(std::span<const Recipe> recipes, const Stop& stop);
-  void confirm(const Allowance& allowance, bool with_settings);
+  bool affords(const Allowance& allowance, double trials) const;
+  Recipe drafted() const;
+  uint64_t confirm(const Allowance& allowance, bool with_settings);
   void trace(std::string_view step) const;
 
   Record record_;
@@ -73,6 +75,7 @@ class UnitSearch {
   std::unique_ptr<Attempt> attempt_;
   Choices module_settings_;
   Finding best_;
+  size_t failed_starts_ = 0;
   bool exhausted_ = false;
   double trials_ = 0;
   double late_gain_ = 0;  // Bytes a trial, in the second half of the last slice.

@@ -1,0 +1,224 @@
+// An outlined function is never on the stack below another: a call can only be its last
+// instruction, and becomes a jump. So it needs no frame, and exceptions do not pass through it.
+#include <llvm/CodeGen/MachineInstrBuilder.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+
+#include "compile/protocol.h"
+#include "compile/x86/instructions.h"
+#include "compile/x86/passes.h"
+
+namespace hone::x86 {
+
+using namespace llvm;
+
+namespace {
+
+// Later rounds find what outlined functions share, and what surrounds the calls to them.
+constexpr int kRounds = 3;
+constexpr int kUnwindEntryBytes = 20;
+
+// Passes after this one harden returns and loads function by function.
+bool is_hardened(const MachineFunction& function) {
+  const auto features = {"+harden-sls-ret", "+harden-sls-ijmp", "+lvi-cfi", "+lvi-load-hardening",
+                         "+seses"};
+  return function.getFunction().hasFnAttribute(Attribute::FnRetThunkExtern) ||
+         function.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
+         any_of(features,
+                [&](StringRef name) { return function.getSubtarget().checkFeatures(name); });
+}
+
+bool may_outline_from(MachineFunction& function) {
+  const Function& source = function.getFunction();
+  // LLVM's own test refuses functions with data in the red zone, which a call would overwrite.
+  // Assembly may keep data there too.
+  return !source.hasSection() && !source.hasOptNone() && !source.hasFnAttribute("nooutline") &&
+         !source.hasFnAttribute(Attribute::Naked) && !source.hasFnAttribute("split-stack") &&
+         !source.hasFnAttribute("implicit-section-name") &&
+         source.getCallingConv() != CallingConv::X86_INTR && !function.exposesReturnsTwice() &&
+         !function.hasInlineAsm() && !function.callsEHReturn() && !is_hardened(function) &&
+         function.getSubtarget().getInstrInfo()->isFunctionSafeToOutlineFrom(function, true);
+}
+
+bool may_throw(const MachineInstr& call) {
+  const MachineOperand& target = call.getOperand(0);
+  const auto* callee = target.isGlobal() ? dyn_cast<Function>(target.getGlobal()) : nullptr;
+  return callee == nullptr || !callee->doesNotThrow();
+}
+
+class Outlining {
+ public:
+  Outlining(Module& module, MachineModuleInfo& code, std::vector<MachineFunction*> functions)
+      : module_(module),
+        code_(code),
+        functions_(std::move(functions)),
+        instructions_(*functions_[0]),
+        unwinds_anywhere_(any_of(module, [](const Function& function) {
+          return function.getUWTableKind() == UWTableKind::Async;
+        })) {}
+
+  bool round() {
+    tokens_.clear();
+    pieces_.clear();
+    for (MachineFunction* function : functions_) {
+      for (MachineBasicBlock& block : *function) read(block);
+    }
+    const std::vector<Repeat> repeats = choose_repeats(
+        tokens_, {.call = 5, .ret = 1, .function = unwinds_anywhere_ ? kUnwindEntryBytes : 0});
+    for (const Repeat& repeat : repeats) {
+      const Function& outlined = make_function(repeat);
+      for (const uint32_t start : repeat.starts) replace(start, repeat.length, outlined);
+    }
+    return !repeats.empty();
+  }
+
+ private:
+  using Piece = SmallVector<MachineInstr*, 2>;  // The instructions of one token.
+
+  // A push and a pop, each with its directive or both without.
+  Piece constant_at(ArrayRef<MachineInstr*> rest) const {
+    if (rest.size() < 2 || !instructions_.pushes_constant(*rest[0])) return {};
+    if (instructions_.pops(*rest[1])) return Piece(rest.take_front(2));
+    const bool described = rest.size() >= 4 && adjusts(*rest[1], 8) &&
+                           instructions_.pops(*rest[2]) && adjusts(*rest[3], -8);
+    return described ? Piece(rest.take_front(4)) : Piece();
+  }
+
+  static bool adjusts(const MachineInstr& instruction, int offset) {
+    if (!instruction.isCFIInstruction()) return false;
+    const MCCFIInstruction& directive =
+        instruction.getMF()->getFrameInstructions()[instruction.getOperand(0).getCFIIndex()];
+    return directive.getOperation() == MCCFIInstruction::OpAdjustCfaOffset &&
+           directive.getOffset() == offset;
+  }
+
+  void read(MachineBasicBlock& block) {
+    SmallVector<MachineInstr*, 64> visible;
+    for (MachineInstr& instruction : block.instrs()) {
+      if (instruction.isDebugInstr() || instruction.isKill() || instruction.isImplicitDef())
+        continue;
+      visible.push_back(&instruction);
+    }
+    for (ArrayRef rest = visible; !rest.empty(); rest = rest.drop_front(pieces_.back().size())) {
+      Piece piece = constant_at(rest);
+      tokens_.push_back(piece.empty()
+                            ? instructions_.describe(*rest[0])
+                            : instructions_.describe_constant(*piece[0], *piece[piece.size() / 2]));
+      pieces_.push_back(piece.empty() ? Piece{rest[0]} : std::move(piece));
+    }
+    tokens_.emplace_back();
+    pieces_.emplace_back();
+  }
+
+  MachineBasicBlock& make_empty_function(const Function& model) {
+    LLVMContext& context = module_.getContext();
+    Function* function = Function::Create(FunctionType::get(Type::getVoidTy(context), false),
+                                          GlobalValue::InternalLinkage,
+                                          fmt::format("{}_{}", kOutlinedName, made_++), module_);
+    ReturnInst::Create(context, BasicBlock::Create(context, "", function));
+    for (const auto kind : {Attribute::MinSize, Attribute::OptimizeForSize, Attribute::NoUnwind}) {
+      function->addFnAttr(kind);
+    }
+    for (const StringRef name : {"target-cpu", "target-features", "tune-cpu"}) {
+      if (model.hasFnAttribute(name)) function->addFnAttr(model.getFnAttribute(name));
+    }
+    if (unwinds_anywhere_) function->setUWTableKind(UWTableKind::Async);
+    MachineFunction& code = code_.getOrCreateMachineFunction(*function);
+    code.setIsOutlined(true);
+    code.getProperties().resetTracksLiveness().resetIsSSA().setNoPHIs().setNoVRegs();
+    code.getRegInfo().freezeReservedRegs();
+    code.push_back(code.CreateMachineBasicBlock());
+    functions_.push_back(&code);
+    return code.front();
+  }
+
+  const Function& make_function(const Repeat& repeat) {
+    const uint32_t start = repeat.starts[0];
+    const Role last = tokens_[start + repeat.length - 1].role;
+    MachineBasicBlock& block = make_empty_function(pieces_[start][0]->getMF()->getFunction());
+    MachineFunction& function = *block.getParent();
+    const auto adjust = [&](int offset) {
+      if (!function.needsFrameMoves()) return;
+      BuildMI(&block, DebugLoc(), instructions_.named("CFI_INSTRUCTION"))
+          .addCFIIndex(
+              function.addFrameInst(MCCFIInstruction::createAdjustCfaOffset(nullptr, offset)));
+    };
+    for (const Piece& piece : ArrayRef(pieces_).slice(start, repeat.length)) {
+      instructions_.append_copy(block, *piece[0], /*called=*/last != Role::Exit);
+      if (piece.size() == 1) continue;
+      adjust(8);
+      instructions_.append_copy(block, *piece[piece.size() / 2], /*called=*/false);
+      adjust(-8);
+    }
+    if (last == Role::Plain) BuildMI(&block, DebugLoc(), instructions_.named("RET64"));
+    return function.getFunction();
+  }
+
+  void replace(uint32_t start, uint32_t length, const Function& outlined) {
+    const Role role = tokens_[start + length - 1].role;
+    MachineInstr& last = *pieces_[start + length - 1].back();
+    MachineFunction& function = *last.getMF();
+    // A backtrace shows the line of the call that ends the run.
+    const MachineInstrBuilder call = BuildMI(
+        *last.getParent(), last, (role == Role::Call ? last : *pieces_[start][0]).getDebugLoc(),
+        instructions_.named(role == Role::Exit ? "TAILJMPd64" : "CALL64pcrel32"));
+    // LLVM leaves calls to functions that cannot throw out of the exception table.
+    if (role == Role::Call && may_throw(last)) {
+      call.addExternalSymbol(function.createExternalSymbolName(outlined.getName()));
+    } else {
+      call.addGlobalAddress(&outlined);
+    }
+    for (const Piece& piece : ArrayRef(pieces_).slice(start, length)) {
+      for (MachineInstr* instruction : piece) {
+        if (instruction->shouldUpdateAdditionalCallInfo()) {
+          function.eraseAdditionalCallInfo(instruction);
+        }
+        instruction->eraseFromParent();
+      }
+    }
+  }
+
+  Module& module_;
+  MachineModuleInfo& code_;
+  std::vector<MachineFunction*> functions_;
+  Instructions instructions_;
+  bool unwinds_anywhere_;
+  std::vector<Token> tokens_;
+  std::vector<Piece> pieces_;
+  unsigned made_ = 0;
+};
+
+class Outliner : public ModulePass {
+ public:
+  Outliner() : ModulePass(id) {}
+
+  StringRef getPassName() const override { return "Hone: outline"; }
+
+  void getAnalysisUsage(AnalysisUsage& usage) const override {
+    usage.addRequired<MachineModuleInfoWrapperPass>();
+    usage.setPreservesAll();
+  }
+
+  bool runOnModule(Module& module) override {
+    MachineModuleInfo& code = getAnalysis<MachineModuleInfoWrapperPass>().getMMI();
+    std::vector<MachineFunction*> functions;
+    for (const Function& source : module) {
+      MachineFunction* function = code.getMachineFunction(source);
+      if (function != nullptr && may_outline_from(*function)) functions.push_back(function);
+    }
+    if (functions.empty() || code.getTarget().getCodeModel() == CodeModel::Large) return false;
+    Outlining outlining(module, code, std::move(functions));
+    for (int round = 0; round < kRounds && outlining.round();) ++round;
+    return true;
+  }
+
+ private:
+  static inline char id = 0;
+};
+
+}  // namespace
+
+Pass* make_outliner() { return new Outliner(); }
+
+}  // namespace hone::x86
