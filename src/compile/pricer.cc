@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "compile/inlining.h"
+#include "recipe/pool.h"
 
 namespace hone {
 
@@ -61,6 +62,12 @@ Pricer::Pricer(const Module& unit, const Survey& survey, const std::set<std::str
   for (const auto& [place, facts] : enumerate(survey)) places_[facts.name] = place;
 }
 
+Hash Pricer::state_of(const Isolated& code, uint32_t function) {
+  const Hash state = combine(hasher_(*code.function), function);
+  if (!shapes_.contains(state)) shapes_[state] = shape_of(*code.function);
+  return state;
+}
+
 const Pricer::Snapshot* Pricer::recall(Hash key) {
   const auto found = snapshot_index_.find(key);
   if (found == snapshot_index_.end()) return nullptr;
@@ -93,7 +100,7 @@ const Pricer::Snapshot& Pricer::expanded(uint32_t function, std::span<const Site
     inline_calls(*code.function, calls, runner_);
     code.drop_unused();
   }
-  const Hash state = combine(hasher_(*code.function), function);
+  const Hash state = state_of(code, function);
   return remember(key, state, std::move(code));
 }
 
@@ -136,16 +143,20 @@ std::optional<Price> Pricer::price(const PriceRequest& request) {
     } else {
       catch_up();
       runner_.run(*code.function, pass);
-      state = combine(hasher_(*code.function), request.function);
+      state = state_of(code, request.function);
       transitions_[combine(before, pass)] = state;
     }
     if (state != before) effective.push_back(pass);
   }
 
-  const Hash key = combine_all(combine(state, ~Hash{0}), request.settings);
+  Choices settings = request.settings;
+  std::erase_if(settings, [&](uint16_t setting) {
+    return (pool::function_settings()[setting].needs & ~shapes_[state]) != 0;
+  });
+  const Hash key = combine_all(combine(state, ~Hash{0}), settings);
   if (!prices_.contains(key)) {
     catch_up();
-    prices_[key] = emit(std::move(code), request.settings);
+    prices_[key] = emit(std::move(code), settings);
   }
   std::optional<Price> price = prices_[key];
   if (price) price->effective = std::move(effective);
@@ -155,6 +166,7 @@ std::optional<Price> Pricer::price(const PriceRequest& request) {
 std::optional<Price> Pricer::emit(Isolated code, const Choices& settings) {
   code.drop_unused();
   Price price;
+  price.settings = settings;
   for (const Function& other : *code.module) {
     const auto place = places_.find(other.getName());
     if (place != places_.end() && !other.use_empty()) price.references.push_back(place->second);

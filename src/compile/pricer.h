@@ -35,6 +35,7 @@ class Pricer {
   const Snapshot& expanded(uint32_t function, std::span<const SiteId> inlined);
   std::optional<Price> emit(Isolated code, const Choices& settings);
 
+  Hash state_of(const Isolated& code, uint32_t function);
   const Snapshot* recall(Hash key);
   const Snapshot& remember(Hash key, Hash state, Isolated code);
 
@@ -50,6 +51,7 @@ class Pricer {
 
   std::unordered_map<Hash, Hash> transitions_;             // By state and pass.
   std::unordered_map<Hash, std::optional<Price>> prices_;  // By state and settings.
+  std::unordered_map<Hash, unsigned> shapes_;              // By state.
   std::list<Snapshot> snapshots_;                          // The latest used is first.
   std::unordered_map<Hash, std::list<Snapshot>::iterator> snapshot_index_;
   size_t snapshot_instructions_ = 0;

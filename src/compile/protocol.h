@@ -94,9 +94,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PriceRequest, function, inlined, passes, sett
 
 struct Price {
   uint64_t size = 0;
-  Choices effective;                 // The passes that changed something.
+  Choices effective;  // The passes that changed something.
+  Choices settings;   // Those that could matter to the function. No others were used.
   std::vector<uint32_t> references;  // The functions that it needs.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Price, size, effective, references)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Price, size, effective, settings, references)
 
 }  // namespace hone

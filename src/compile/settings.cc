@@ -1,5 +1,6 @@
 #include "compile/settings.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/ProfDataUtils.h>
@@ -58,6 +59,20 @@ void prepare(Function& function, const pool::Setting& setting) {
 }
 
 }  // namespace
+
+unsigned shape_of(const Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  FindFunctionBackedges(function, back_edges);
+  unsigned shape = 0;
+  if (function.size() > 1) shape |= pool::kBranch;
+  if (!back_edges.empty()) shape |= pool::kLoop;
+  for (const Instruction& instruction : instructions(function)) {
+    if (isa<SwitchInst>(instruction)) shape |= pool::kSwitch;
+    if (isa<SelectInst, MinMaxIntrinsic>(instruction)) shape |= pool::kSelect;
+    if (isa<MemIntrinsic>(instruction)) shape |= pool::kBlockCopy;
+  }
+  return shape;
+}
 
 CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
                                  const StartOptions& start)

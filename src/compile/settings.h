@@ -12,6 +12,9 @@
 
 namespace hone {
 
+// The pool::Shape bits that a function has.
+unsigned shape_of(const llvm::Function& function);
+
 // Holds for every code generation pipeline that is built and run while it lives. Settings that are
 // not admitted for the machine's target are ignored.
 class CodegenSettings : llvm::OptPassGate {

@@ -117,7 +117,8 @@ class Parser {
   explicit Parser(const FileFilter& wanted) : wanted_(wanted) {}
 
   Result<> read(std::string_view text) {
-    if (skipping_ && text.starts_with("  ") && text.find_first_of("eE") > text.find_first_not_of(kBlanks)) {
+    if (skipping_ && text.starts_with("  ") &&
+        text.find_first_of("eE") > text.find_first_not_of(kBlanks)) {
       return {};
     }
     Line line(text);

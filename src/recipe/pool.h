@@ -13,7 +13,8 @@
 
 namespace hone::pool {
 
-// A prior is the mean percentage that one try saves on the benchmark's development half.
+// A prior is the mean percentage saved for each try that has to be priced, in files outside the
+// benchmark's held half. `hone tune --trace` prints the same figure.
 struct Pass {
   std::string_view name;
   double prior;
@@ -38,12 +39,16 @@ enum class Effect : uint8_t {
   Special,    // Has code of its own, found by name.
 };
 
+// What a function must have for a setting to be worth pricing.
+enum Shape : uint8_t { kBranch = 1, kLoop = 2, kSwitch = 4, kSelect = 8, kBlockCopy = 16 };
+
 struct Setting {
   std::string_view name;  // Of those that are alike up to "=", a recipe has at most one.
   double prior;
   unsigned targets;
   Effect effect;
   std::string_view argument = {};
+  unsigned needs = 0;
 
   std::string_view group() const { return name.substr(0, name.find('=')); }
 };

@@ -35,10 +35,10 @@ void add_difference(std::vector<Experience::Record>& sum,
 
 }  // namespace
 
-void Experience::note(std::vector<Record>& records, Gene gene, double reward) {
+void Experience::note(std::vector<Record>& records, Gene gene, Record record) {
   if (records.size() <= gene) records.resize(gene + 1);
-  records[gene].tries += 1;
-  records[gene].reward += reward;
+  records[gene].tries += record.tries;
+  records[gene].reward += record.reward;
 }
 
 void Experience::note_winner(const Genome& genome) {

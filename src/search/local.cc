@@ -13,8 +13,10 @@
 namespace hone::search {
 namespace {
 
-constexpr size_t kPatience = 160;  // Proposals without a gain before a restart.
+constexpr size_t kPatience = 240;  // Proposals without a gain before a restart.
 constexpr double kRepeatDiscount = 0.1;
+// What it costs to find that a step changes nothing, as a share of a try that has to be priced.
+constexpr double kIdleTry = 0.05;
 
 // An edit that still makes sense after the genome has changed a little.
 struct Move {
@@ -41,9 +43,9 @@ class LocalSearch : public Strategy {
   }
 
   std::vector<Genome> propose(size_t count, Random& random, const Experience& past) override {
-    if (stalled_ > kPatience && queued_.empty()) clean_up_or_restart(random, past);
     steps_ = past.step_weights(space_);
     settings_ = past.setting_weights(space_);
+    if (stalled_ > kPatience && queued_.empty()) clean_up_or_restart(count, random, past);
     proposed_.clear();
     std::vector<Genome> genomes;
     for (size_t attempts = 0; genomes.size() < count; ++attempts) {
@@ -60,7 +62,7 @@ class LocalSearch : public Strategy {
     std::vector<size_t> order(outcomes.size());
     for (size_t index = 0; index < outcomes.size(); ++index) {
       order[index] = index;
-      credit(proposed_[index], outcomes[index].cost, past);
+      credit(proposed_[index], outcomes[index], past);
     }
     // Among equals the shorter sequence wins, and then the one with fewer settings.
     std::ranges::stable_sort(order, {}, [&](size_t index) {
@@ -110,12 +112,15 @@ class LocalSearch : public Strategy {
   }
 
   // The reward is the percentage saved, capped so that one lucky function does not set the odds.
-  void credit(const Move& move, Cost cost, Experience& past) const {
+  void credit(const Move& move, const Outcome& outcome, Experience& past) const {
+    const Cost cost = outcome.cost;
     if (current_cost_ > best_cost_) return;
     const double saved = cost < current_cost_ ? static_cast<double>(current_cost_ - cost) : 0;
     const double reward = std::min(4.0, 100 * saved / static_cast<double>(current_cost_ + 100));
-    if (move.step) past.note_step(*move.step, reward);
-    if (move.setting) past.note_setting(*move.setting, reward);
+    const Experience::Record record{.tries = outcome.trimmed() == current_ ? kIdleTry : 1,
+                                    .reward = reward};
+    if (move.step) past.note_step(*move.step, record);
+    if (move.setting) past.note_setting(*move.setting, record);
   }
 
   Genome applied(const Move& move) const {
@@ -137,10 +142,10 @@ class LocalSearch : public Strategy {
       return move;
     }
     const double choice = random.fraction();
-    if (choice < 0.40) return toggle(random);
-    if (choice < 0.52 && !past.winners().empty())
+    if (choice < 0.25) return toggle(random);
+    if (choice < 0.31 && !past.winners().empty())
       return borrow(random.pick(past.winners()), random);
-    if (choice < 0.64 && !current_.sequence.empty()) {
+    if (choice < 0.36 && !current_.sequence.empty()) {
       return {.from_end = random.below(current_.sequence.size()), .erased = 1 + random.below(2)};
     }
     return insertion(random);
@@ -169,8 +174,8 @@ class LocalSearch : public Strategy {
   Move insertion(Random& random) {
     const Gene step = draw(steps_, step_discounts_, random);
     Move move{.from_end = position(random), .inserted = {step}, .step = step};
-    while (random.chance(0.4)) move.inserted.push_back(static_cast<Gene>(random.weighted(steps_)));
-    while (random.chance(0.4)) move.inserted.push_back(random.pick(space_.tidying_steps));
+    while (random.chance(0.25)) move.inserted.push_back(static_cast<Gene>(random.weighted(steps_)));
+    while (random.chance(0.25)) move.inserted.push_back(random.pick(space_.tidying_steps));
     return move;
   }
 
@@ -193,7 +198,16 @@ class LocalSearch : public Strategy {
     return move;
   }
 
-  void clean_up_or_restart(Random& random, const Experience& past) {
+  // Several moves at once, to leave a local minimum for one nearby.
+  Move kick(Random& random) {
+    Move move = insertion(random);
+    move.step.reset();
+    move.erased = random.below(4);
+    for (int count = 0; count < 3; ++count) move.toggled.push_back(toggle(random).toggled[0]);
+    return move;
+  }
+
+  void clean_up_or_restart(size_t count, Random& random, const Experience& past) {
     if (!std::exchange(cleaned_, true)) {
       for (size_t index = 0; index < current_.sequence.size(); ++index) {
         queued_.push_back({.from_end = index, .erased = 1});
@@ -205,9 +219,13 @@ class LocalSearch : public Strategy {
     current_ = best_;
     current_cost_ = kFailed;
     stalled_ = 0;
+    if (random.chance(0.8)) {
+      for (size_t candidate = 0; candidate < count; ++candidate) queued_.push_back(kick(random));
+      return;
+    }
     const size_t length = best_.sequence.size();
     const size_t erased = random.chance(0.5) ? length : random.below(length + 1);
-    for (int candidate = 0; candidate < 8; ++candidate) {
+    for (size_t candidate = 0; candidate < count; ++candidate) {
       Move move{.erased = erased, .inserted = space_.any_genome(12, random).sequence};
       const Sequence& tail = past.winners().empty() || random.chance(0.5)
                                  ? random.pick(space_.seeds)

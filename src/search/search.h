@@ -55,12 +55,12 @@ struct Space {
 class Experience {
  public:
   struct Record {
-    double tries = 0;
+    double tries = 0;  // Weighted by what they cost.
     double reward = 0;
   };
 
-  void note_step(Gene step, double reward) { note(steps_, step, reward); }
-  void note_setting(Gene setting, double reward) { note(settings_, setting, reward); }
+  void note_step(Gene step, Record record) { note(steps_, step, record); }
+  void note_setting(Gene setting, Record record) { note(settings_, setting, record); }
   void note_winner(const Genome& genome);
 
   // Adds what `other` has learnt since it was copied from `origin`.
@@ -73,7 +73,7 @@ class Experience {
   const std::vector<Record>& settings() const { return settings_; }
 
  private:
-  static void note(std::vector<Record>& records, Gene gene, double reward);
+  static void note(std::vector<Record>& records, Gene gene, Record record);
 
   std::vector<Record> steps_;
   std::vector<Record> settings_;

@@ -70,19 +70,44 @@ void answer(const Channel& channel, const nlohmann::json& job, const JobHandler&
   _exit(0);
 }
 
-// The worker's own next job, or else the last of the longest queue.
-std::optional<size_t> take(std::vector<std::deque<size_t>>& queues, size_t worker) {
-  if (auto& own = queues[worker]; !own.empty()) {
-    const size_t job = own.front();
-    own.pop_front();
+// Jobs that have not been sent, by the worker that they are meant for. The longest go first.
+class Backlog {
+ public:
+  Backlog(std::span<const Job> jobs, size_t workers) : jobs_(jobs), queues_(workers) {
+    for (size_t job = 0; job < jobs.size(); ++job)
+      queues_[jobs[job].affinity % workers].push_back(job);
+    for (auto& queue : queues_) {
+      std::ranges::stable_sort(queue, std::greater(),
+                               [&](size_t job) { return jobs[job].cpu_seconds; });
+    }
+  }
+
+  // An idle worker gets its own next job, or else the last of the longest queue. A busy one gets a
+  // job ahead, so that it need not wait for it, unless that is one that an idle worker might want.
+  std::optional<size_t> take(size_t worker, size_t in_hand) {
+    auto& own = queues_[worker];
+    if (in_hand > 0 && (in_hand >= kJobsInHand || own.size() <= 2 || jobs_[own[0]].destroys))
+      return {};
+    auto& from =
+        own.empty() ? *std::ranges::max_element(queues_, {}, &std::deque<size_t>::size) : own;
+    if (from.empty()) return {};
+    const auto place = own.empty() ? std::prev(from.end()) : from.begin();
+    const size_t job = *place;
+    from.erase(place);
     return job;
   }
-  auto& longest = *std::ranges::max_element(queues, {}, &std::deque<size_t>::size);
-  if (longest.empty()) return {};
-  const size_t job = longest.back();
-  longest.pop_back();
-  return job;
-}
+
+  void put_back(size_t worker, std::deque<size_t>& jobs) {
+    queues_[worker].insert(queues_[worker].begin(), jobs.begin(), jobs.end());
+    jobs.clear();
+  }
+
+ private:
+  static constexpr size_t kJobsInHand = 3;
+
+  std::span<const Job> jobs_;
+  std::vector<std::deque<size_t>> queues_;
+};
 
 }  // namespace
 
@@ -97,14 +122,14 @@ void serve_workers(const Channel& control, const JobHandler& handle) {
   _exit(0);
 }
 
-int Workers::send(size_t worker, const Job& job) {
+bool Workers::send(size_t worker, const Job& job, bool idle) {
   const auto message = nlohmann::json::array({job.request, job.cpu_seconds, job.destroys});
   auto& channel = channels_[worker];
-  if (channel && channel->send(message)) return channel->descriptor();
+  // The death of a worker with jobs in hand shows when its replies are read.
+  if (channel && (channel->send(message) || !idle)) return true;
   auto pair = Channel::pair();
-  if (!pair || !control_.send_channel(pair->second)) return -1;
-  const Channel& fresh = channel.emplace(std::move(pair->first));
-  return fresh.send(message) ? fresh.descriptor() : -1;
+  if (!pair || !control_.send_channel(pair->second)) return false;
+  return channel.emplace(std::move(pair->first)).send(message);
 }
 
 nlohmann::json Workers::receive(size_t worker) {
@@ -119,32 +144,34 @@ nlohmann::json Workers::receive(size_t worker) {
 std::vector<nlohmann::json> Workers::run(std::span<const Job> jobs,
                                          const std::function<bool()>& stop) {
   const size_t count = channels_.size();
-  std::vector<std::deque<size_t>> queues(count);
-  for (size_t job = 0; job < jobs.size(); ++job) queues[jobs[job].affinity % count].push_back(job);
-
+  Backlog backlog(jobs, count);
   std::vector<nlohmann::json> replies(jobs.size());
-  std::vector<size_t> running(count);
-  std::vector<pollfd> waits(count, {.fd = -1, .events = POLLIN, .revents = 0});
-  const auto busy = [](const pollfd& wait) { return wait.fd >= 0; };
-  while (!stop()) {
-    for (size_t worker = 0; worker < count; ++worker) {
-      while (!busy(waits[worker])) {
-        const auto job = take(queues, worker);
-        if (!job) break;
-        running[worker] = *job;
-        waits[worker].fd = send(worker, jobs[*job]);
-      }
+  std::vector<std::deque<size_t>> in_hand(count);
+  std::vector<pollfd> waits(count);
+  const auto supply = [&](size_t worker) {
+    auto& own = in_hand[worker];
+    while (const auto job = backlog.take(worker, own.size())) {
+      if (send(worker, jobs[*job], own.empty())) own.push_back(*job);
     }
-    if (std::ranges::none_of(waits, busy)) break;
+    const auto& channel = channels_[worker];
+    waits[worker] = {
+        .fd = channel && !own.empty() ? channel->descriptor() : -1, .events = POLLIN, .revents = 0};
+  };
+  const auto collect = [&](size_t worker) {
+    replies[in_hand[worker].front()] = receive(worker);
+    in_hand[worker].pop_front();
+    if (!channels_[worker]) backlog.put_back(worker, in_hand[worker]);
+  };
+  while (!stop()) {
+    for (size_t worker = 0; worker < count; ++worker) supply(worker);
+    if (std::ranges::all_of(in_hand, &std::deque<size_t>::empty)) break;
     if (poll(waits.data(), count, 20) <= 0) continue;
     for (size_t worker = 0; worker < count; ++worker) {
-      if (waits[worker].revents == 0) continue;
-      replies[running[worker]] = receive(worker);
-      waits[worker].fd = -1;
+      if (waits[worker].revents != 0) collect(worker);
     }
   }
   for (size_t worker = 0; worker < count; ++worker) {
-    if (busy(waits[worker])) channels_[worker].reset();
+    if (!in_hand[worker].empty()) channels_[worker].reset();
   }
   return replies;
 }

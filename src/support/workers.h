@@ -35,8 +35,7 @@ class Workers {
   uint64_t peak_bytes() const { return peak_bytes_; }
 
  private:
-  // The descriptor on which the reply will come, or -1.
-  int send(size_t worker, const Job& job);
+  bool send(size_t worker, const Job& job, bool idle);
   nlohmann::json receive(size_t worker);
 
   Channel control_;

@@ -62,7 +62,7 @@ Recipe Draft::recipe() const {
     if (price(function).size == search::kFailed) continue;
     FunctionRecipe& own = recipe.functions[survey_[function].name];
     own.passes = price(function).effective;
-    own.settings = genomes_[function].settings;
+    own.settings = price(function).settings;
   }
   for (size_t function = survey_.size(); function-- > 0;) {
     if (!present[function]) continue;
@@ -97,7 +97,8 @@ Hash Draft::key(uint32_t function) const {
 }
 
 void Draft::note_price(Hash key, const std::optional<Price>& price) {
-  prices_[key] = price.value_or(Price{.size = search::kFailed, .effective = {}, .references = {}});
+  prices_[key] = price.value_or(
+      Price{.size = search::kFailed, .effective = {}, .settings = {}, .references = {}});
 }
 
 Draft::Total Draft::total() const {
@@ -126,6 +127,7 @@ Draft::Total Draft::total() const {
     }
     total.live.push_back(function);
     total.size += price->second.size;
+    if (price->second.size != search::kFailed) total.priced_size += price->second.size;
     for (const uint32_t other : price->second.references) reach(other);
   }
   return total;

@@ -35,6 +35,7 @@ class Draft {
 
   struct Total {
     uint64_t size = 0;
+    uint64_t priced_size = 0;  // Without the functions that failed.
     std::vector<uint32_t> live;
     std::vector<uint32_t> unpriced;  // Unless this is empty, the rest is incomplete.
   };

@@ -68,10 +68,11 @@ std::optional<uint64_t> FunctionSearches::round(const Workbench& bench, const Al
   Draft& draft = bench.draft;
   const std::vector<uint32_t> chosen = most_promising(draft);
   if (chosen.empty()) return {};
-  // Small batches learn sooner. Large ones keep the workers busy when functions are few.
-  const size_t batch = chosen.size() < 4 ? 8 : 4;
   std::vector<PriceRequest> requests;
   for (const uint32_t function : chosen) {
+    // Small batches learn sooner. Large ones keep the workers busy, and cost little once gains are
+    // rare.
+    const auto batch = static_cast<size_t>(std::min(48.0, 6 + (searches_[function].tried / 6)));
     const double share = bench.share_of(draft.price(function).size);
     const auto affordable = static_cast<size_t>(
         std::clamp(allowance.trials_left() / share, 0.0, static_cast<double>(batch)));

@@ -5,6 +5,11 @@
 namespace hone {
 namespace {
 
+// Trials free all that they allocate, and the next one wants it again.
+constexpr const char* kFastMalloc =
+    "glibc.malloc.tcache_count=4096:glibc.malloc.trim_threshold=268435456:"
+    "glibc.malloc.mmap_threshold=33554432";
+
 // Some twenty times what compiling this many instructions takes.
 double cpu_limit(size_t instructions) { return 2 + (0.002 * static_cast<double>(instructions)); }
 
@@ -25,7 +30,7 @@ std::unique_ptr<TrialServer> TrialServer::launch(const Record& unit, const Choic
   if (!ends) return nullptr;
   Channel control = std::move(ends->first);
   Command command{.arguments = {clang_path(Language::C)},
-                  .environment = {{kServeVariable, "1"}},
+                  .environment = {{kServeVariable, "1"}, {"GLIBC_TUNABLES", kFastMalloc}},
                   .folder = unit.folder,
                   .log = "/dev/null",
                   .inherited = ends->second.descriptor()};

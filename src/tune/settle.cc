@@ -89,11 +89,6 @@ class Settlement {
       const Record& clangs = *recorded_[input];
       const auto built = built_.find(input);
       const bool seen = built != built_.end() && built->second.recipe == finding.recipe;
-      if (seen && getenv("X_DIFF"))
-        for (auto& [n, s] : built->second.object.functions)
-          if (finding.object.functions[n] != s)
-            fmt::print(stderr, "DIFF {} trial {} real {}\n", n, finding.object.functions[n],
-                       s);  // XHACK
       if (seen) finding.object = built->second.object;
       // A recipe that the check has not seen at work is not known to pass it.
       const bool unsure = !seen && (build_.has_check() || revised_.contains(input) ||

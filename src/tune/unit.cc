@@ -1,8 +1,8 @@
 #include "tune/unit.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
-#include <fstream>
-#include "support/text.h"
 
 #include "recipe/pool.h"
 
@@ -80,7 +80,7 @@ Workbench UnitSearch::workbench() {
   return {.draft = attempt_->draft,
           .server = *server_,
           .trials = trials_,
-          .code_bytes = code_bytes(record_.object)};
+          .code_bytes = attempt_->code_bytes};
 }
 
 void UnitSearch::rest() {
@@ -102,9 +102,9 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
   server_ = TrialServer::launch(record_, start, workers_, [&] { return allowance.out_of_time(); });
   if (!server_) return false;
   const Survey& survey = server_->survey();
-  attempt_ =
-      std::make_unique<Attempt>(Draft(start, survey), InliningSearch(survey, pinned_),
-                                FunctionSearches(space_, options_.strategy, earlier_.recipe));
+  attempt_ = std::make_unique<Attempt>(Draft(start, survey), InliningSearch(survey, pinned_),
+                                       FunctionSearches(space_, options_.strategy, earlier_.recipe),
+                                       code_bytes(record_.object));
   Draft& draft = attempt_->draft;
   if (!best_.recipe.empty() && best_.recipe.start == start) {
     draft.adopt(best_.recipe);
@@ -155,6 +155,7 @@ void UnitSearch::improve_functions(const Allowance& allowance, search::Experienc
   while (!allowance.spent()) {
     const auto gained = attempt_->functions.round(workbench(), allowance, random_, experience);
     if (!gained) break;
+    attempt_->code_bytes = static_cast<double>(attempt_->draft.total().priced_size + 1);
     estimated_size_ -= std::min<uint64_t>(*gained, estimated_size_ / 2);
     shown_trials_ = trials_;
   }
@@ -167,7 +168,14 @@ std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, c
   std::vector<uint64_t> sizes(recipes.size(), search::kFailed);
   for (size_t index = 0; index < recipes.size(); ++index) {
     const auto& object = objects[index];
-    if (!object || !std::ranges::includes(record_.object.undefined, object->undefined)) continue;
+    if (!object) continue;
+    std::vector<std::string> needed;
+    std::ranges::set_difference(object->undefined, record_.object.undefined,
+                                std::back_inserter(needed));
+    if (!needed.empty()) {
+      trace("refused, for the new symbols " + fmt::to_string(fmt::join(needed, " ")));
+      continue;
+    }
     sizes[index] = object->size;
     if (object->size < best_.object.size) best_ = {.recipe = recipes[index], .object = *object};
   }
@@ -227,31 +235,6 @@ void UnitSearch::run_slice(double seconds, double trials, size_t workers,
     if (!server_) return;
   }
 
-  if (const char* scan = getenv("X_SCAN")) {  // XHACK
-    std::ifstream in(scan);
-    std::vector<search::Genome> gs;
-    for (std::string line; getline(in, line);) {
-      auto& g = gs.emplace_back();
-      for (auto w : words(line)) {
-        if (w[0] == '+') {
-          auto i = pool::find(pool::function_settings(), w.substr(1)).value();
-          if (space_.setting_priors[i] > 0) space_.toggle(g, i);
-        } else
-          g.sequence.push_back(pool::find(pool::passes(), w).value());
-      }
-    }
-    Draft& d = attempt_->draft;
-    std::vector<PriceRequest> rs;
-    size_t n = 0, step = 1 + d.total().size / 14000;
-    for (auto f : d.total().live)
-      if (n++ % step == 0)
-        for (auto& g : gs) rs.push_back(d.request(f, g));
-    auto ps = server_->price(rs, [] { return false; });
-    for (size_t i = 0; i < ps.size(); ++i)
-      printf("%d%c", ps[i] ? (int)ps[i]->size : -1, (i + 1) % gs.size() ? ' ' : '\n');
-    fflush(stdout);
-    _exit(0);
-  }
   const bool with_settings = affords(slice, kTrialsForModuleSettings);
   const auto compiles =
       static_cast<double>(with_settings ? 1 + module_settings_for(record_.target).size() : 1);

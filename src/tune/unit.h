@@ -50,6 +50,7 @@ class UnitSearch {
     Draft draft;
     InliningSearch inlining;
     FunctionSearches functions;
+    double code_bytes;  // What one trial compiles.
   };
 
   bool continues() const { return earlier_.input == record_.input; }

@@ -176,9 +176,9 @@ TEST(Space, ToggleReplacesASettingOfTheSameGroup) {
 
 TEST(Experience, FavoursWhatHasPaid) {
   Experience past;
-  past.note_step(1, 3);
-  past.note_step(2, 0);
-  past.note_step(kBarredStep, 3);
+  past.note_step(1, {.tries = 1, .reward = 3});
+  past.note_step(2, {.tries = 1, .reward = 0});
+  past.note_step(kBarredStep, {.tries = 1, .reward = 3});
   const auto weights = past.step_weights(small_space());
   EXPECT_GT(weights[1], weights[2]);
   EXPECT_GT(weights[2], 0);
@@ -187,11 +187,11 @@ TEST(Experience, FavoursWhatHasPaid) {
 
 TEST(Experience, AbsorbsOnlyWhatIsNew) {
   Experience shared;
-  shared.note_step(0, 1);
+  shared.note_step(0, {.tries = 1, .reward = 1});
   shared.note_winner({});
   const Experience origin = shared;
   Experience copy = shared;
-  copy.note_step(0, 2);
+  copy.note_step(0, {.tries = 1, .reward = 2});
   copy.note_winner({.sequence = {1}, .settings = {}});
   shared.absorb(copy, origin);
   EXPECT_EQ(shared.steps()[0].tries, 2);
