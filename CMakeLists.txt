@@ -35,8 +35,8 @@ hone_library(support fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::
 hone_library(search hone_support)
 hone_library(recipe hone_support)
 
-# The part of src/compile that runs outside clang. Loading libLLVM would double a small compile.
-add_library(hone_driver STATIC src/compile/driver.cc)
+# The part of src/compile that needs no LLVM. Loading libLLVM would double a small compile.
+add_library(hone_driver STATIC src/compile/driver.cc src/compile/repeats.cc)
 target_link_libraries(hone_driver PUBLIC hone_recipe)
 target_compile_definitions(hone_driver PRIVATE
   HONE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
@@ -44,7 +44,7 @@ target_compile_definitions(hone_driver PRIVATE
   HONE_PLUGIN="hone-plugin.so")
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
-list(FILTER plugin_sources EXCLUDE REGEX "/driver.cc$")
+list(FILTER plugin_sources EXCLUDE REGEX "/(driver|repeats).cc$")
 add_library(hone-plugin MODULE ${plugin_sources})
 set_target_properties(hone-plugin PROPERTIES PREFIX "")
 target_include_directories(hone-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -6,50 +6,42 @@ import shutil
 import statistics
 import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 import corpus
 import table
 import tuning
 from corpus import Unit
-from tuning import Report
 
 UNITS = ("gzappend", "k_rem_pio2", "enough")
 # Colours that colour-blind readers can tell apart.
 STRATEGIES = {"local": "#0072b2", "genetic": "#d55e00", "hill": "#009e73", "random": "#777777"}
-CHECKPOINTS = (100, 300, 1000)
-PLOT_POINTS = 100
+CHECKPOINTS = (10, 30, 100, 300)
 
-# One report for each seed, by unit and strategy.
-Results = dict[tuple[str, str], list[Report]]
+# The percentage saved with each seed, by unit and strategy, and then by the number of trials.
+Curve = dict[int, list[float]]
+Results = dict[tuple[str, str], Curve]
 
 
-def search(hone: Path, unit: Unit, strategy: str, seed: int, trials: int) -> Report:
+def search(hone: Path, unit: Unit, strategy: str, seed: int, trials: int) -> float:
     folder = corpus.CACHE / "strategies" / unit.name
     options = ("--strategy", strategy, "--trials", str(trials), "--seed", str(seed))
     report = tuning.tune(hone, unit, folder, *options)
-    print(f"{unit.name} {strategy} seed {seed}: {report.before} -> {report.after}", file=sys.stderr)
-    return report
+    print(unit.name, *options, f"{report.before} -> {report.after}", file=sys.stderr)
+    return 100 * (1 - report.after / report.before)
 
 
-def gain(report: Report, trials: int) -> float:
-    best = min((size for at, size in report.history if at <= trials), default=report.before)
-    return 100 * (1 - best / report.before)
+def points(curve: Curve) -> str:
+    return "\n".join(
+        f"{at} {statistics.mean(gains):.3f} {min(gains):.3f} {max(gains):.3f}"
+        for at, gains in curve.items()
+    )
 
 
-def curve(reports: Sequence[Report], trials: int) -> str:
-    lines = []
-    for at in sorted({trials * point // PLOT_POINTS for point in range(PLOT_POINTS + 1)}):
-        gains = [gain(report, at) for report in reports]
-        lines.append(f"{at} {statistics.mean(gains):.3f} {min(gains):.3f} {max(gains):.3f}")
-    return "\n".join(lines)
-
-
-def panel(results: Results, name: str, trials: int) -> list[str]:
+def panel(results: Results, name: str) -> list[str]:
     script, bands, means = [f"set title '{name}'"], [], []
     for strategy, colour in STRATEGIES.items():
-        script.append(f"${strategy} << END\n{curve(results[name, strategy], trials)}\nEND")
+        script.append(f"${strategy} << END\n{points(results[name, strategy])}\nEND")
         bands.append(f"${strategy} using 1:3:4 with filledcurves linecolor '{colour}' notitle")
         means.append(f"${strategy} using 1:2 with lines lw 2 lc '{colour}' title '{strategy}'")
     # Only the first panel has the key and the axis label.
@@ -62,9 +54,9 @@ def plot(results: Results, trials: int, output: Path) -> None:
         f"set multiplot layout 1,{len(UNITS)}",
         "set style fill transparent solid 0.15 noborder",
         "set border 3; set tics nomirror; set grid ytics; set key bottom right samplen 1",
-        f"set xlabel 'trials'; set xrange [0:{trials}]; set xtics {trials / 4}",
-        "set ylabel '% saved against clang -Oz'; set yrange [0:1<*]",
-        *(line for name in UNITS for line in panel(results, name, trials)),
+        f"set xlabel 'trials'; set logscale x; set xrange [{CHECKPOINTS[0]}:{trials}]",
+        "set ylabel '% saved against clang -Oz'",
+        *(line for name in UNITS for line in panel(results, name)),
         "unset multiplot",
     ]
     picture = subprocess.check_output(["gnuplot"], input="\n".join(script) + "\n", text=True)
@@ -72,14 +64,16 @@ def plot(results: Results, trials: int, output: Path) -> None:
     output.write_text(picture)
 
 
-def summary(results: Results, trials: int) -> str:
-    checkpoints = [*(at for at in CHECKPOINTS if at < trials), trials]
+def summary(results: Results, checkpoints: list[int]) -> str:
     body = [
-        [name, strategy]
-        + [f"{statistics.mean(gain(each, at) for each in reports):.2f}%" for at in checkpoints]
-        for (name, strategy), reports in results.items()
+        [strategy]
+        + [
+            f"{statistics.mean(statistics.mean(results[n, strategy][at]) for n in UNITS):.1f}%"
+            for at in checkpoints
+        ]
+        for strategy in STRATEGIES
     ]
-    return table.markdown(["unit", "strategy", *(f"{at:,} trials" for at in checkpoints)], body, 2)
+    return table.markdown(["strategy", *(f"{at:,} trials" for at in checkpoints)], body, 1)
 
 
 def main() -> None:
@@ -94,24 +88,26 @@ def main() -> None:
         help="default: docs/strategies.svg",
     )
     options = parser.parse_args()
-    if min(options.seeds, options.trials) < 1:
-        parser.error("--seeds and --trials must be at least 1")
+    if options.seeds < 1 or options.trials <= CHECKPOINTS[0]:
+        parser.error(f"--seeds must be at least 1, and --trials above {CHECKPOINTS[0]}")
     if not shutil.which("gnuplot"):
         sys.exit("The plot needs gnuplot:\n  apt-get install gnuplot-nox")
     corpus.prepare()
     units = {unit.name: unit for unit in corpus.UNITS}
+    checkpoints = [*(at for at in CHECKPOINTS if at < options.trials), options.trials]
+    seeds = range(1, options.seeds + 1)
     try:
         results = {
-            (name, strategy): [
-                search(options.hone, units[name], strategy, seed, options.trials)
-                for seed in range(1, options.seeds + 1)
-            ]
+            (name, strategy): {
+                at: [search(options.hone, units[name], strategy, seed, at) for seed in seeds]
+                for at in checkpoints
+            }
             for name in UNITS
             for strategy in STRATEGIES
         }
     except tuning.CommandError as error:
         sys.exit(str(error))
-    print(summary(results, options.trials))
+    print(summary(results, checkpoints))
     plot(results, options.trials, options.output)
 
 

@@ -52,7 +52,10 @@ COLUMNS = (
 )
 TIMING_COLUMNS = (
     Column(
-        "opt+llc trials/s", ",.2f", lambda row: timed(row).loop_trials_per_second, averaged=True
+        "rate/opt+llc",
+        ".1f",
+        lambda row: trial_rate(row) / timed(row).loop_trials_per_second,
+        averaged=True,
     ),
     Column(
         "replay/clang",

@@ -16,3 +16,4 @@ target_precompile_headers(hone-tests PRIVATE
 
 set_target_properties(hone-scramble hone-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(hone-tests hone)

@@ -22,7 +22,7 @@ void apply_recipe(llvm::Module& module, const Recipe& recipe, PassRunner& runner
   }
   runner.run(module, "globaldce,constmerge,rel-lookup-table-converter");
 
-  settings.set_module(recipe.settings);
+  settings.set_module(module, recipe.settings);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) settings.set_function(function, recipe_of(function).settings);
   }

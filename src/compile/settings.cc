@@ -58,6 +58,16 @@ void prepare(Function& function, const pool::Setting& setting) {
   }
 }
 
+// With IPRA a caller keeps values in the registers that the callee's code leaves alone. LLVM trusts
+// that even where the dynamic linker, a tracer or a live patch may put other code in between.
+bool is_what_runs(const Function& function) {
+  if (function.isDeclaration()) return true;
+  const auto hooks = {"patchable-function",  "patchable-function-entry",   "fentry-call",
+                      "function-instrument", "xray-instruction-threshold", "split-stack"};
+  return none_of(hooks, [&](StringRef hook) { return function.hasFnAttribute(hook); }) &&
+         (function.isDSOLocal() || !function.isDefinitionExact() || function.use_empty());
+}
+
 }  // namespace
 
 unsigned shape_of(const Function& function) {
@@ -89,12 +99,12 @@ CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
   context.setOptPassGate(*this);
 }
 
-void CodegenSettings::set_module(const Choices& settings) {
+void CodegenSettings::set_module(const Module& module, const Choices& settings) {
   for (const uint16_t index : settings) {
     const pool::Setting& setting = pool::module_settings()[index];
     if ((setting.targets & target_) == 0) continue;
     if (setting.effect == pool::Effect::Option) module_options_.set(setting.argument);
-    if (setting.name == "ipra") machine_.Options.EnableIPRA = true;
+    if (setting.name == "ipra" && all_of(module, is_what_runs)) machine_.Options.EnableIPRA = true;
     if (setting.name == "outliner=bytes") outlines_ = true;
   }
 }

@@ -22,7 +22,7 @@ class CodegenSettings : llvm::OptPassGate {
   CodegenSettings(llvm::LLVMContext& context, llvm::TargetMachine& machine,
                   const StartOptions& start);
 
-  void set_module(const Choices& settings);
+  void set_module(const llvm::Module& module, const Choices& settings);
 
   // Comes after the function's passes.
   void set_function(llvm::Function& function, const Choices& settings);

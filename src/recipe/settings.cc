@@ -70,11 +70,11 @@ constexpr Setting kFunctionSettings[] = {
   {"tail-merge=2", 0.02, kNative, Option, "tail-merge-size=2", kBranch},
 };
 
+// LLVM's outliner runs once at most: a second run writes registers behind the first one's callers.
 constexpr Setting kModuleSettings[] = {
   {"ipra", 1, kX86, Special},  // Elsewhere the outliner writes registers behind its back.
   {"outliner=bytes", 1, kX86, Special},
   {"outliner=always", 1, kAArch64 | kArm | kRiscV, Option, "enable-machine-outliner=always"},
-  {"outliner=twice", 1, kAArch64 | kArm | kRiscV, Option, "enable-machine-outliner=always machine-outliner-reruns=1"},
   {"no-global-merge", 1, kAArch64 | kArm | kRiscV, Option, "enable-global-merge=0"},
 };
 // clang-format on
@@ -100,7 +100,7 @@ Choices usual_function_settings(Target target) {
 }
 
 Choices usual_module_settings(Target target) {
-  return admitted(kModuleSettings, "ipra outliner=bytes outliner=twice", target);
+  return admitted(kModuleSettings, "ipra outliner=bytes outliner=always", target);
 }
 
 Target target_of(std::string_view triple) {
