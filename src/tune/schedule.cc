@@ -130,10 +130,9 @@ void trace_records(std::span<const Item> items,
 }  // namespace
 
 void search_units(const Units& units, double seconds, double trials, const TuneOptions& options,
-                  const std::function<void()>& checkpoint) {
+                  search::Experience experience, const std::function<void()>& checkpoint) {
   const auto began = Clock::now();
   const auto cores = static_cast<double>(options.jobs);
-  search::Experience experience;
   for (int sweeps = count_sweeps(units, seconds * cores, trials); sweeps > 0; --sweeps) {
     double trials_left = trials;
     for (const auto& unit : units) trials_left -= unit->trials();

@@ -41,6 +41,23 @@ std::set<std::string> shared_functions(const std::map<Hash, const Record*>& inpu
   return shared;
 }
 
+// The sequences that gained most in earlier runs are tried in other functions.
+search::Experience winners_in(const Lock& lock) {
+  std::multimap<int64_t, const FunctionRecipe*> by_gain;
+  for (const Entry& entry : lock) {
+    for (const auto& [name, size] : entry.function_sizes) {
+      const auto found = entry.recipe.functions.find(name);
+      if (found == entry.recipe.functions.end() || found->second.passes.empty()) continue;
+      by_gain.emplace(static_cast<int64_t>(size.before - size.after), &found->second);
+    }
+  }
+  search::Experience experience;
+  for (const auto& [gain, recipe] : by_gain) {
+    experience.note_winner({.sequence = recipe->passes, .settings = recipe->settings});
+  }
+  return experience;
+}
+
 class Tuning {
  public:
   Tuning(const TuneOptions& options, fs::path lock) : options_(options) {
@@ -82,6 +99,7 @@ class Tuning {
     for (const Record& record : records_) inputs.try_emplace(record.input, &record);
 
     const Lock stored = HONE_TRY(read_lock(result_.lock));
+    experience_ = winners_in(stored);
     const auto shared = shared_functions(inputs);
     for (const auto& [input, record] : inputs) {
       // A stale entry for the file still holds good guesses.
@@ -126,7 +144,7 @@ class Tuning {
     const double trials = options_.trials ? static_cast<double>(*options_.trials) : kUnlimited;
     std::optional<ProgressLine> progress;
     if (!options_.trace) progress.emplace([this] { return describe_progress(); });
-    search_units(units_, seconds, trials, options_, [&] {
+    search_units(units_, seconds, trials, options_, experience_, [&] {
       // A checkpoint that cannot be written is no loss yet; the last save reports it.
       if (!build.has_check()) std::ignore = save(best_findings());
     });
@@ -218,6 +236,7 @@ class Tuning {
   Clock::time_point began_ = Clock::now();
   std::vector<Record> records_;
   Units units_;
+  search::Experience experience_;
   Recipes saved_;
   TuneResult result_;
 };
