@@ -92,7 +92,9 @@ struct Begin : llvm::PassInfoMixin<Begin> {
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
     compilation().begin(module, level);
-    return llvm::PreservedAnalyses::all();
+    compilation().start().prepare(module);
+    return compilation().start().minsize ? llvm::PreservedAnalyses::none()
+                                         : llvm::PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
 };

@@ -44,8 +44,17 @@ StartOptions::StartOptions(const Choices& start, const Module& module) {
   const bool may_defer = !asks_object_sizes(module);
   defer_inlining = may_defer && pool::has(pool::starts(), start, "defer-inlining");
   defer_passes = may_defer && pool::has(pool::starts(), start, "defer-passes");
+  minsize = pool::has(pool::starts(), start, "minsize");
   merge_functions = pool::has(pool::starts(), start, "merge-functions");
   pack_unwinding = pool::has(pool::starts(), start, "pack-unwinding");
+}
+
+void StartOptions::prepare(Module& module) const {
+  for (Function& function : module) {
+    if (!minsize || function.isDeclaration() || function.hasOptNone()) continue;
+    function.addFnAttr(Attribute::MinSize);
+    function.addFnAttr(Attribute::OptimizeForSize);
+  }
 }
 
 bool StartOptions::runs(StringRef pass) const {

@@ -8,6 +8,7 @@
 namespace hone {
 
 struct StartOptions {
+  bool minsize = false;         // Functions are marked as -Oz marks them, whatever the level.
   bool defer_inlining = false;  // Only calls that plainly shrink the caller are inlined.
   bool defer_passes = false;    // Passes that often grow code are left out.
   bool merge_functions = false;
@@ -15,6 +16,9 @@ struct StartOptions {
 
   StartOptions() = default;
   StartOptions(const Choices& start, const llvm::Module& module);
+
+  // Comes before clang's pipeline.
+  void prepare(llvm::Module& module) const;
 
   bool runs(llvm::StringRef pass) const;
   llvm::InlineAdvisor* make_advisor(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,

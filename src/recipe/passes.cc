@@ -69,7 +69,7 @@ constexpr Pass kPasses[] = {
 // clang-format on
 
 constexpr Start kStarts[] = {
-    {"defer-inlining"}, {"defer-passes"}, {"merge-functions"}, {"pack-unwinding"}};
+    {"defer-inlining"}, {"defer-passes"}, {"merge-functions"}, {"minsize"}, {"pack-unwinding"}};
 
 }  // namespace
 
@@ -97,8 +97,8 @@ const std::vector<Choices>& seed_sequences() {
 
 const std::vector<Choices>& seed_starts() {
   static const std::vector<Choices> all = {
-      named(starts(), "defer-inlining defer-passes merge-functions pack-unwinding"),
-      named(starts(), "merge-functions pack-unwinding"),
+      named(starts(), "defer-inlining defer-passes merge-functions minsize pack-unwinding"),
+      named(starts(), "merge-functions minsize pack-unwinding"),
       named(starts(), ""),
   };
   return all;

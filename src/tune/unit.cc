@@ -13,6 +13,7 @@ namespace {
 constexpr double kInliningShare = 0.3;
 // A start that is worse than clang's by more than this is not expected to catch up.
 constexpr double kTolerableStart = 1.03;
+constexpr double kTrialsToCatchUp = 40;
 // Compiling the whole unit is dear. These are the trials that a slice must have to afford it.
 constexpr double kTrialsToJudgeStart = 10;
 constexpr double kTrialsForModuleSettings = 30;
@@ -139,11 +140,15 @@ bool UnitSearch::choose_start(const Allowance& allowance) {
     if (allowance.out_of_time()) return begun;
     if (!begun) continue;
     if (start.empty() || !affords(allowance, kTrialsToJudgeStart)) return true;
-    const auto tolerable = static_cast<double>(record_.object.size) * kTolerableStart;
-    if (static_cast<double>(confirm(allowance, /*with_settings=*/false)) < tolerable) return true;
+    if (may_catch_up(confirm(allowance, /*with_settings=*/false))) return true;
   }
   attempt_.reset();
   return false;
+}
+
+bool UnitSearch::may_catch_up(uint64_t size) const {
+  const double tolerance = trials_ < kTrialsToCatchUp ? kTolerableStart : 1;
+  return static_cast<double>(size) <= static_cast<double>(record_.object.size) * tolerance;
 }
 
 bool UnitSearch::affords(const Allowance& allowance, double trials) const {
@@ -253,7 +258,7 @@ void UnitSearch::run_slice(double seconds, double trials, size_t workers,
   shown_trials_ = trials_;
   trace("confirmed");
   // The next slice goes back to what is known to work, or on to another start.
-  if (size == search::kFailed || (best_.recipe.empty() && size > record_.object.size)) {
+  if (size == search::kFailed || (best_.recipe.empty() && !may_catch_up(size))) {
     failed_starts_ += best_.recipe.empty() ? 1 : 0;
     attempt_.reset();
   }

@@ -59,6 +59,7 @@ class UnitSearch {
   bool choose_start(const Allowance& allowance);
   void improve_functions(const Allowance& allowance, search::Experience& experience);
   std::vector<uint64_t> try_recipes(std::span<const Recipe> recipes, const Stop& stop);
+  bool may_catch_up(uint64_t size) const;
   bool affords(const Allowance& allowance, double trials) const;
   Recipe drafted() const;
   uint64_t confirm(const Allowance& allowance, bool with_settings);
