@@ -25,7 +25,9 @@ std::string staleness(const fs::path& lock, const Entry& entry) {
   if (entry.llvm != llvm_version()) return "it was tuned with LLVM " + entry.llvm;
   const auto source = read_file(lock.parent_path() / entry.file);
   if (!source) return "the source file is gone";
-  if (hash_source(*source) != entry.source) return "the source file has changed";
+  const Hash text = hash_source(*source);
+  if (text != entry.source && !is_harmless_edit(lock, entry, text))
+    return "the source file has changed";
   if (last_build_missed(lock, entry)) return "the last build had other flags or headers";
   return "";
 }

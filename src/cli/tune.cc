@@ -59,7 +59,16 @@ void print_as_json(const TuneResult& result) {
 }
 
 void print_as_table(TuneResult result) {
-  Lock& entries = result.entries;
+  // A file that is compiled in several ways gets one row.
+  Lock entries;
+  for (Entry& entry : result.entries) {
+    if (entries.empty() || entries.back().file != entry.file) {
+      entries.push_back(std::move(entry));
+    } else {
+      entries.back().size.before += entry.size.before;
+      entries.back().size.after += entry.size.after;
+    }
+  }
   std::ranges::stable_sort(entries, std::greater(),
                            [](const Entry& entry) { return entry.size.before - entry.size.after; });
   print_heading("file");

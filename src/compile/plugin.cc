@@ -22,7 +22,10 @@ Result<Recipe> locked_recipe(const fs::path& source, Hash input) {
     const Lock entries = HONE_TRY(entries_for(lock, source));
     const Entry* entry = entry_for(entries, input);
     note_build(lock, entries, entry != nullptr);
-    if (entry != nullptr) return entry->recipe;
+    if (entry == nullptr) continue;
+    const Hash text = hash_source(read_file(source).value_or(""));
+    if (text != entry->source) note_harmless_edit(lock, *entry, text);
+    return entry->recipe;
   }
   return Recipe{};
 }

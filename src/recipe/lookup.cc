@@ -8,12 +8,12 @@
 namespace hone {
 namespace {
 
-std::optional<fs::path> note_path(const fs::path& lock, const Entry& entry) {
+std::optional<fs::path> note_path(const fs::path& lock, const Entry& entry, std::string_view kind) {
   fs::path cache = environment("XDG_CACHE_HOME");
   if (cache.empty()) cache = fs::path(environment("HOME")) / ".cache";
   if (!cache.is_absolute()) return {};
   const Hash key = combine(hash_text(resolved(lock).string() + '\n' + entry.file), entry.input);
-  return cache / "hone" / "stale" / fmt::format("{:016x}", key);
+  return cache / "hone" / kind / fmt::format("{:016x}", key);
 }
 
 fs::path folder_of(const fs::path& lock) { return resolved(lock.parent_path() / "."); }
@@ -54,7 +54,7 @@ Result<Lock> entries_for(const fs::path& lock, const fs::path& source) {
 
 void note_build(const fs::path& lock, const Lock& entries, bool matched) {
   for (const Entry& entry : entries) {
-    const auto path = note_path(lock, entry);
+    const auto path = note_path(lock, entry, "stale");
     if (!path) return;
     std::error_code ignored;
     if (matched) {
@@ -66,8 +66,21 @@ void note_build(const fs::path& lock, const Lock& entries, bool matched) {
   }
 }
 
+void note_harmless_edit(const fs::path& lock, const Entry& entry, Hash source) {
+  const auto path = note_path(lock, entry, "edited");
+  if (!path) return;
+  std::error_code ignored;
+  fs::create_directories(path->parent_path(), ignored);
+  std::ofstream(*path) << source;
+}
+
+bool is_harmless_edit(const fs::path& lock, const Entry& entry, Hash source) {
+  const auto path = note_path(lock, entry, "edited");
+  return path && read_file(*path) == std::to_string(source);
+}
+
 bool last_build_missed(const fs::path& lock, const Entry& entry) {
-  const auto path = note_path(lock, entry);
+  const auto path = note_path(lock, entry, "stale");
   return path && is_file(*path);
 }
 

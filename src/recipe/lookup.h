@@ -23,4 +23,8 @@ Result<Lock> entries_for(const fs::path& lock, const fs::path& source);
 void note_build(const fs::path& lock, const Lock& entries, bool matched);
 bool last_build_missed(const fs::path& lock, const Entry& entry);
 
+// Likewise, that an entry still matched after its source's text had changed.
+void note_harmless_edit(const fs::path& lock, const Entry& entry, Hash source);
+bool is_harmless_edit(const fs::path& lock, const Entry& entry, Hash source);
+
 }  // namespace hone

@@ -104,6 +104,12 @@ const std::vector<Choices>& seed_starts() {
   return all;
 }
 
+const Choices& unsearched_start() {
+  static const Choices start =
+      named(starts(), "defer-passes merge-functions minsize pack-unwinding");
+  return start;
+}
+
 const Choices& tidying_passes() {
   static const Choices tidying =
       named(passes(), "instcombine simplifycfg simplifycfg:late simplifycfg:merge early-cse");

@@ -108,6 +108,9 @@ Choices usual_module_settings(Target target);
 // The starts that a unit tries, the most promising first.
 const std::vector<Choices>& seed_starts();
 
+// The best start where no search will follow.
+const Choices& unsearched_start();
+
 // Passes that tidy up after others.
 const Choices& tidying_passes();
 

@@ -38,6 +38,7 @@ Build::Build(TemporaryFolder session, std::vector<std::string> command, std::str
       check_(std::move(check)),
       lock_(std::move(lock)),
       watchdog_([this] {
+        touch(lock_);
         usleep(50'000);
         touch(lock_);
       }) {}

@@ -81,7 +81,11 @@ class Tuning {
       result_.trials += unit->trials();
       result_.peak_worker_bytes = std::max(result_.peak_worker_bytes, unit->peak_worker_bytes());
     }
-    note_unsearched();
+    note_unsearched(build);
+    if (interrupted() && !build.has_check()) {
+      result_.notes.emplace_back(
+          "interrupted; the recipes are saved, and your next build applies them");
+    }
     result_.seconds = seconds_since(began_);
     result_.interrupted = interrupted();
     return result_;
@@ -156,6 +160,11 @@ class Tuning {
     touch(result_.lock);
     std::error_code ignored;
     const auto before_outputs = fs::last_write_time(result_.lock, ignored);
+    // A guess claims no gain, so it stays only if the build shows one.
+    for (const auto& unit : units_) {
+      Recipe guess = interrupted() ? Recipe{} : unit->guess();
+      if (!guess.empty()) findings[unit->record().input].recipe = std::move(guess);
+    }
     auto notes = settle(build, records_, findings);
     if (!notes && notes.error().exit == Exit::Interrupted) {
       if (!build.has_check()) return {};
@@ -168,14 +177,16 @@ class Tuning {
     return {};
   }
 
-  void note_unsearched() {
-    const auto count = std::ranges::count_if(
-        units_, [](const auto& unit) { return unit->trials() == 0 && unit->promise() > 0; });
+  void note_unsearched(const Build& build) {
+    const auto count = std::ranges::count_if(units_, &UnitSearch::is_unsearched);
     if (count == 0 || interrupted()) return;
-    result_.notes.push_back(
-        fmt::format("the budget left no room for {} of {} files; raise it, "
-                    "or run again to go on with them",
-                    count, units_.size()));
+    std::string note = fmt::format(
+        "the budget left no room to search {} of {} files, which got only what usually pays", count,
+        units_.size());
+    if (options_.budget_seconds) {
+      note += fmt::format("; the build takes {:.1f} s, and runs twice within it", build.seconds());
+    }
+    result_.notes.push_back(std::move(note));
   }
 
   Findings best_findings() const {
@@ -206,6 +217,7 @@ class Tuning {
   Result<> save(const Findings& findings) {
     std::map<Hash, uint64_t> trials;
     for (const auto& unit : units_) {
+      if (unit->is_unsearched()) continue;
       trials[unit->record().input] = unit->earlier_trials() + std::llround(unit->trials());
     }
     result_.entries.clear();

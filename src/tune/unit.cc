@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "recipe/pool.h"
+#include "tune/usual.h"
 
 namespace hone {
 namespace {
@@ -84,6 +85,10 @@ Workbench UnitSearch::workbench() {
           .code_bytes = attempt_->code_bytes};
 }
 
+Recipe UnitSearch::guess() const {
+  return best_.recipe.empty() && is_unsearched() ? guess_recipe(record_, pinned_) : Recipe{};
+}
+
 void UnitSearch::rest() {
   if (server_) peak_worker_bytes_ = std::max(peak_worker_bytes_, server_->peak_bytes());
   server_.reset();
@@ -131,11 +136,10 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
 
 // The last start is clang's own pipeline with nothing changed, so it cannot lose.
 bool UnitSearch::choose_start(const Allowance& allowance) {
-  if (!best_.recipe.empty()) return begin(best_.recipe.start, allowance);
+  const bool guessed = earlier_trials() == 0 && trials_ == 0;
+  if (!best_.recipe.empty() && !guessed) return begin(best_.recipe.start, allowance);
   for (; failed_starts_ < pool::seed_starts().size(); ++failed_starts_) {
-    Choices start = pool::seed_starts()[failed_starts_];
-    // Merging gives this unit a private copy of a function that the linker would have shared.
-    if (!pinned_.empty()) std::erase(start, pool::named(pool::starts(), "merge-functions")[0]);
+    const Choices start = start_sparing(pool::seed_starts()[failed_starts_], pinned_);
     const bool begun = begin(start, allowance);
     if (allowance.out_of_time()) return begun;
     if (!begun) continue;
@@ -174,6 +178,7 @@ std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, c
   for (size_t index = 0; index < recipes.size(); ++index) {
     const auto& object = objects[index];
     if (!object) continue;
+    confirmed_ = true;
     std::vector<std::string> needed;
     std::ranges::set_difference(object->undefined, record_.object.undefined,
                                 std::back_inserter(needed));
@@ -190,16 +195,9 @@ std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, c
 Recipe UnitSearch::drafted() const {
   Recipe recipe = attempt_->draft.recipe();
   recipe.settings = module_settings_;
-  if (!pool::has(pool::module_settings(), module_settings_, "outliner=bytes")) return recipe;
-  // What is outlined from a shared function stays behind when the linker drops the function.
-  const uint16_t stay = pool::named(pool::function_settings(), "no-outlining")[0];
   for (const uint32_t function : attempt_->draft.total().live) {
     const std::string& name = attempt_->draft.survey()[function].name;
-    if (!pinned_.contains(name)) continue;
-    Choices& settings = recipe.functions[name].settings;
-    if (!std::ranges::binary_search(settings, stay)) {
-      settings.insert(std::ranges::upper_bound(settings, stay), stay);
-    }
+    if (pinned_.contains(name)) keep_whole(recipe, name);
   }
   return recipe;
 }

@@ -29,6 +29,10 @@ class UnitSearch {
   // Ends the server and its workers, until the next slice.
   void rest();
 
+  // A recipe for the closing build to try, if the search has not got as far as one of its own.
+  Recipe guess() const;
+  bool is_unsearched() const { return !confirmed_ && !exhausted_ && earlier_trials() == 0; }
+
   const Record& record() const { return record_; }
   const Finding& best() const { return best_; }
   double trials() const { return trials_; }
@@ -36,7 +40,7 @@ class UnitSearch {
   uint64_t peak_worker_bytes() const { return peak_worker_bytes_; }
 
   // The time that a slice takes before it has tried anything.
-  double least_seconds() const { return 4 * record_.seconds; }
+  double least_seconds() const { return 0.15 + (4 * record_.seconds); }
 
   // The bytes that another slice may be expected to gain, up to a factor common to all units.
   double promise() const;
@@ -78,6 +82,7 @@ class UnitSearch {
   Choices module_settings_;
   Finding best_;
   size_t failed_starts_ = 0;
+  bool confirmed_ = false;  // Some recipe has been compiled whole.
   bool exhausted_ = false;
   double trials_ = 0;
   double late_gain_ = 0;  // Bytes a trial, in the second half of the last slice.

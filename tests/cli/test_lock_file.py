@@ -266,3 +266,12 @@ class ReportTest(TunedTest):
 
     def test_a_report_that_cannot_be_written_fails(self) -> None:
         self.shell("hone report --json > /dev/full", status=1)
+
+
+class HarmlessEditTest(ProjectTest):
+    def test_a_new_comment_is_stale_only_until_the_next_build(self) -> None:
+        after = self.tune_until_smaller()["after"]
+        self.write("numbers.c", "// A comment.\n" + self.read("numbers.c"))
+        self.assertTrue(entry(self.report(), "numbers.c")["stale"])
+        self.assert_replays(COMPILE, "numbers.o", after)
+        self.assertFalse(entry(self.report(), "numbers.c")["stale"])

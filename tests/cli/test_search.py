@@ -218,3 +218,16 @@ class CheckTest(ProjectTest):
         finished = self.shell(f"hone tune --trials 15 --check 'mkdir once' -- {COMPILE}", status=1)
         self.assertIn("without any recipe", finished.stderr)
         self.assert_same_as_clang(COMPILE, "numbers.o")
+
+
+class SmallBudgetTest(ProjectTest):
+    def test_files_without_a_search_get_what_usually_pays(self) -> None:
+        command = "hone-c++ -Oz -c repeats.cc"
+        result = self.tune(command, "--budget 0.001s")
+        self.assertEqual(result["trials"], 0)
+        self.assertLess(result["after"], result["before"])
+        self.assertIn("no room to search 1 of 1", result["notes"][0])
+        self.assert_replays(command, "repeats.o", result["after"])
+        searched = self.tune(command, trials=30)
+        self.assertLessEqual(searched["after"], result["after"])
+        self.assertEqual(searched["notes"], [])

@@ -1,0 +1,41 @@
+#include "tune/usual.h"
+
+#include "recipe/pool.h"
+
+namespace hone {
+namespace {
+
+// Below this a guess seldom gains, and one that fails costs another build.
+constexpr uint64_t kLeastBytes = 300;
+
+}  // namespace
+
+Choices start_sparing(Choices start, const std::set<std::string>& shared) {
+  if (!shared.empty()) std::erase(start, pool::named(pool::starts(), "merge-functions")[0]);
+  return start;
+}
+
+void keep_whole(Recipe& recipe, const std::string& shared) {
+  if (!pool::has(pool::module_settings(), recipe.settings, "outliner=bytes")) return;
+  const uint16_t setting = pool::named(pool::function_settings(), "no-outlining")[0];
+  Choices& settings = recipe.functions[shared].settings;
+  const auto place = std::ranges::lower_bound(settings, setting);
+  if (place == settings.end() || *place != setting) settings.insert(place, setting);
+}
+
+Recipe guess_recipe(const Record& unit, const std::set<std::string>& shared) {
+  const pool::Target target = pool::target_of(unit.target);
+  Recipe recipe{.start = start_sparing(pool::unsearched_start(), shared),
+                .settings = pool::usual_module_settings(target),
+                .functions = {}};
+  const Choices settings = pool::usual_function_settings(target);
+  uint64_t bytes = 0;
+  for (const auto& [name, size] : unit.object.functions) {
+    bytes += size;
+    if (!settings.empty() && name != kOutlinedName) recipe.functions[name].settings = settings;
+    if (shared.contains(name)) keep_whole(recipe, name);
+  }
+  return bytes < kLeastBytes ? Recipe{} : recipe;
+}
+
+}  // namespace hone
