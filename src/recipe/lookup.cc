@@ -28,10 +28,10 @@ std::optional<fs::path> nearest_lock(const fs::path& folder) {
   }
 }
 
-std::vector<fs::path> locks_for(const fs::path& source) {
+std::vector<fs::path> locks_for(const fs::path& source, const fs::path& working_folder) {
   if (const std::string named = environment("HONE_LOCK"); !named.empty()) return {resolved(named)};
   std::vector<fs::path> locks;
-  for (const fs::path& folder : {resolved(source).parent_path(), fs::path(".")}) {
+  for (const fs::path& folder : {working_folder, resolved(source).parent_path()}) {
     const auto lock = nearest_lock(folder);
     if (lock && (locks.empty() || locks[0] != *lock)) locks.push_back(*lock);
   }

@@ -8,8 +8,8 @@ namespace hone {
 // The nearest lock file at or above a folder.
 std::optional<fs::path> nearest_lock(const fs::path& folder);
 
-// The one that HONE_LOCK names; or else the nearest to the source, then to the working folder.
-std::vector<fs::path> locks_for(const fs::path& source);
+// The one that HONE_LOCK names; or else the nearest to the compile's folder, then to the source.
+std::vector<fs::path> locks_for(const fs::path& source, const fs::path& working_folder = ".");
 
 // How an entry in `lock` names a source file.
 std::string entry_name(const fs::path& lock, const fs::path& source);

@@ -29,8 +29,8 @@ Recipe recipe_for(const Recipes& recipes, Hash input) {
 
 }  // namespace
 
-// If the tuner is killed, outputs may hold other recipes than the lock file's. Touching it, once
-// the build has been killed too, makes the next build replace them.
+// If the tuner is killed, outputs may hold other recipes than the lock file's. Touching it, at once
+// and when the build has been killed too, makes the next build replace them.
 Build::Build(TemporaryFolder session, std::vector<std::string> command, std::string check,
              fs::path lock)
     : session_(std::move(session)),

@@ -82,6 +82,7 @@ class Tuning {
       result_.peak_worker_bytes = std::max(result_.peak_worker_bytes, unit->peak_worker_bytes());
     }
     note_unsearched(build);
+    note_unreachable();
     if (interrupted() && !build.has_check()) {
       result_.notes.emplace_back(
           "interrupted; the recipes are saved, and your next build applies them");
@@ -187,6 +188,23 @@ class Tuning {
       note += fmt::format("; the build takes {:.1f} s, and runs twice within it", build.seconds());
     }
     result_.notes.push_back(std::move(note));
+  }
+
+  // While tuning, the build is told which lock file to use. Later it has to find it.
+  void note_unreachable() {
+    const auto lost = std::ranges::find_if(records_, [&](const Record& record) {
+      for (const fs::path& lock : locks_for(record.source, record.folder)) {
+        if (lock == result_.lock) return false;
+        const Lock entries = entries_for(lock, record.source).value_or(Lock{});
+        if (std::ranges::count(entries, record.input, &Entry::input) > 0) break;
+      }
+      return true;
+    });
+    if (lost == records_.end()) return;
+    result_.notes.push_back(fmt::format(
+        "later builds of {} will not use {}, which is not the nearest to it; set HONE_LOCK to its "
+        "full path, or tune in the project's top folder and remove any hone.lock below that",
+        fs::proximate(lost->source).string(), result_.lock.string()));
   }
 
   Findings best_findings() const {

@@ -275,3 +275,22 @@ class HarmlessEditTest(ProjectTest):
         self.assertTrue(entry(self.report(), "numbers.c")["stale"])
         self.assert_replays(COMPILE, "numbers.o", after)
         self.assertFalse(entry(self.report(), "numbers.c")["stale"])
+
+
+class SeveralLocksTest(ProjectTest):
+    def test_a_build_folder_replays_what_was_tuned_in_it(self) -> None:
+        self.tune_until_smaller()
+        self.shell("mkdir out")
+        self.folder /= "out"
+        command = "hone-cc -Oz -c ../numbers.c"
+        result = self.tune(command, "--seed 7", trials=120)
+        self.assertEqual(result["notes"], [])
+        tuned = self.bytes_of("numbers.o")
+        self.assert_replays(command, "numbers.o", result["after"])
+        self.assertEqual(self.bytes_of("numbers.o"), tuned)
+
+    def test_a_lock_file_that_builds_will_not_find_is_pointed_out(self) -> None:
+        self.shell("mkdir aside")
+        self.folder /= "aside"
+        [note] = self.tune(f"sh -c 'cd .. && {COMPILE}'")["notes"]
+        self.assertIn("set HONE_LOCK", note)
