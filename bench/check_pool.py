@@ -24,8 +24,9 @@ def check(options: argparse.Namespace, unit: Unit, seed: int) -> str:
     status = subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode
     if status == _REFUSED:
         return "rejected"
+    expected = drivers.output(unit, clang)
     try:
-        if status == 0 and drivers.output(unit, folder / tuning.TUNED) == drivers.output(unit, clang):
+        if status == 0 and drivers.output(unit, folder / tuning.TUNED) == expected:
             return "passed"
     except drivers.DriverError as error:
         print(error)

@@ -20,6 +20,15 @@ int run_command(int count, char** arguments) {
   CLI::App app("Hone searches for smaller code than clang's, and replays what it found.", "hone");
   app.set_version_flag("--version", "hone " HONE_VERSION ", LLVM " + llvm_version());
   app.require_subcommand(1);
+  app.failure_message([](const CLI::App* app, const CLI::Error& error) {
+    if (app->get_subcommands().empty())
+      return "hone: name one of the commands below\n" + app->help();
+    const bool stray =
+        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && app->got_subcommand("tune");
+    return fmt::format(
+        "hone: {}\n{}\n", error.what(),
+        stray ? "The build command goes after --, as in: hone tune -- make -j8" : "See --help.");
+  });
   app.add_subcommand("cc", "clang, with the recipes in hone.lock (also: hone-cc)");
   app.add_subcommand("c++", "clang++, with the recipes in hone.lock (also: hone-c++)");
   Action action;

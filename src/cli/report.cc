@@ -23,7 +23,7 @@ std::string demangled(const std::string& name) {
 // Why an entry may no longer apply; empty if nothing says so.
 std::string staleness(const fs::path& lock, const Entry& entry) {
   if (entry.llvm != llvm_version()) return "it was tuned with LLVM " + entry.llvm;
-  const auto source = read_file(lock.parent_path() / entry.file);
+  const auto source = read_file(source_of(lock, entry));
   if (!source) return "the source file is gone";
   const Hash text = hash_source(*source);
   if (text != entry.source && !is_harmless_edit(lock, entry, text))
@@ -67,8 +67,8 @@ void print_detail(size_t indent, std::string_view label, const std::string& text
   if (!text.empty()) fmt::print("{:{}}{}: {}\n", "", 32 + indent, label, printable(text));
 }
 
-void print_as_text(const fs::path& lock, const Lock& entries) {
-  print_heading("file, function");
+void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
+  print_heading(brief ? "file" : "file, function");
   Lock current;
   for (const Entry& entry : entries) {
     const std::string stale = staleness(lock, entry);
@@ -76,10 +76,11 @@ void print_as_text(const fs::path& lock, const Lock& entries) {
     print_row(entry.size,
               fmt::format("{} ({}, {} trials)", entry.file, entry.target, grouped(entry.trials)));
     print_detail(2, "stale", stale);
+    if (brief) continue;
     print_detail(2, "start", pool::names(pool::starts(), entry.recipe.start));
     print_detail(2, "module", pool::names(pool::module_settings(), entry.recipe.settings));
     for (const FunctionRow& row : function_rows(entry)) {
-      print_row(row.size, "  " + row.name);
+      print_row(row.size, "  " + row.name + (row.size.after == 0 ? " (inlined or merged)" : ""));
       print_detail(4, "inlines", inlined_names(row.recipe.inlined));
       print_detail(4, "passes", pool::names(pool::passes(), row.recipe.passes));
       print_detail(4, "settings", pool::names(pool::function_settings(), row.recipe.settings));
@@ -122,7 +123,7 @@ void print_as_json(const fs::path& lock, const Lock& entries) {
   print_json({{"before", total.before}, {"after", total.after}, {"files", files}});
 }
 
-Result<Exit> run(bool json) {
+Result<Exit> run(bool json, bool brief) {
   const std::string named = environment("HONE_LOCK");
   const auto lock = named.empty() ? nearest_lock(".") : resolved(named);
   if (!lock) {
@@ -131,7 +132,11 @@ Result<Exit> run(bool json) {
         "Make one with: hone tune --goal size -- make");
   }
   const Lock entries = HONE_TRY(read_lock(*lock));
-  (json ? print_as_json : print_as_text)(*lock, entries);
+  if (json) {
+    print_as_json(*lock, entries);
+  } else {
+    print_as_text(*lock, entries, brief);
+  }
   return Exit::Done;
 }
 
@@ -140,7 +145,10 @@ Result<Exit> run(bool json) {
 void add_report(CLI::App& app, Action& action) {
   CLI::App& command = *app.add_subcommand("report", "Show what hone.lock gains, where and how");
   const CLI::Option* json = command.add_flag("--json")->description("Print one JSON object");
-  command.callback([&action, json] { action = [json] { return run(json->count() > 0); }; });
+  const CLI::Option* brief =
+      command.add_flag("--brief")->description("Leave out the functions and recipes");
+  command.callback(
+      [=, &action] { action = [=] { return run(json->count() > 0, brief->count() > 0); }; });
 }
 
 }  // namespace hone

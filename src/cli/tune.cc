@@ -112,15 +112,15 @@ void add_tune(CLI::App& app, Action& action) {
   for (const auto& strategy : search::kStrategies) strategies.emplace_back(strategy.name);
 
   CLI::App& command = *app.add_subcommand("tune", "Run a build, search, and write hone.lock");
-  command.add_option("--goal", "What to make less")->check(CLI::IsMember({"size"}));
+  command.add_option("--goal", "What to reduce")->type_name("GOAL")->check(CLI::IsMember({"size"}));
   command.add_option_function<std::string>(
       "--budget", [arguments](const std::string& text) { arguments->budget = text; },
       "Wall time for the whole command: 90s, 5m or 2h (default: 2m)");
   command.add_option("--trials", options.trials, "Stop after this many trials instead")
-      ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}));
+      ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}).description(""));
   command.add_option("--seed", options.seed, "With --trials, the same seed gives the same result");
   command.add_option("--jobs", options.jobs, "Workers (default: all cores)")
-      ->check(CLI::Range(1, 1024));
+      ->check(CLI::Range(1, 1024).description(""));
   command.add_option("--check", options.check, "Your tests; a recipe that fails them is dropped");
   command.add_option("--strategy", arguments->strategy, "How to search (default: local)")
       ->check(CLI::IsMember(strategies));

@@ -33,7 +33,6 @@ class Copier final : public ValueMaterializer {
     return function;
   }
 
- private:
   Value* materialize(Value* value) override {
     const auto* original = dyn_cast<GlobalValue>(value);
     if (original == nullptr) return nullptr;
@@ -47,6 +46,7 @@ class Copier final : public ValueMaterializer {
     return declared;
   }
 
+ private:
   GlobalValue* declare_function(const GlobalValue& original) {
     Function* function =
         Function::Create(cast<FunctionType>(original.getValueType()), GlobalValue::ExternalLinkage,
@@ -103,11 +103,11 @@ Isolated Isolated::of(const Function& original) { return isolate(original, false
 
 Isolated Isolated::copy() const { return isolate(*function, true); }
 
-Function& Isolated::import(const Isolated& callee) {
+Function& Isolated::import(const Isolated& callee) const {
   return Copier(*module, true).copy(*callee.function);
 }
 
-void Isolated::drop_unused() {
+void Isolated::drop_unused() const {
   for (Function& other : *module) {
     if (&other != function && !other.isDeclaration()) other.deleteBody();
   }

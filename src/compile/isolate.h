@@ -16,10 +16,10 @@ struct Isolated {
   Isolated copy() const;
 
   // Gives the module's declaration of another isolated function its body, to be inlined.
-  llvm::Function& import(const Isolated& callee);
+  llvm::Function& import(const Isolated& callee) const;
 
   // Removes bodies and tables that the function no longer needs.
-  void drop_unused();
+  void drop_unused() const;
 };
 
 }  // namespace hone

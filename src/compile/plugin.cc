@@ -93,7 +93,8 @@ Compilation& compilation() {
 struct Begin : llvm::PassInfoMixin<Begin> {
   llvm::OptimizationLevel level;
 
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
+  llvm::PreservedAnalyses run(llvm::Module& module,
+                              llvm::ModuleAnalysisManager& /*analyses*/) const {
     compilation().begin(module, level);
     compilation().start().prepare(module);
     return compilation().start().minsize ? llvm::PreservedAnalyses::none()

@@ -15,11 +15,12 @@ class DeferringAdvisor : public InlineAdvisor {
                    InlineContext context)
       : InlineAdvisor(module, analyses, context), params_(params) {}
 
- private:
+ protected:
   std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase& call) override {
     return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), inlines_now(call));
   }
 
+ private:
   bool inlines_now(CallBase& call) {
     const InlineCost cost = inline_cost(call, params_, FAM);
     if (!cost) return false;

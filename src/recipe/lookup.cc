@@ -18,6 +18,12 @@ std::optional<fs::path> note_path(const fs::path& lock, const Entry& entry, std:
 
 fs::path folder_of(const fs::path& lock) { return resolved(lock.parent_path() / "."); }
 
+// "../../usr/a.c" as "/usr/a.c".
+std::string_view without_ascent(std::string_view file) {
+  while (file.starts_with("../../")) file.remove_prefix(3);
+  return file.substr(2);
+}
+
 }  // namespace
 
 std::optional<fs::path> nearest_lock(const fs::path& folder) {
@@ -42,13 +48,21 @@ std::string entry_name(const fs::path& lock, const fs::path& source) {
   return resolved(source).lexically_relative(folder_of(lock)).string();
 }
 
+fs::path source_of(const fs::path& lock, const Entry& entry) {
+  const fs::path relative = folder_of(lock) / entry.file;
+  if (is_file(relative) || !entry.file.starts_with("../")) return relative;
+  for (fs::path above = folder_of(lock);; above = above.parent_path()) {
+    const fs::path moved = above / without_ascent(entry.file).substr(1);
+    if (is_file(moved) || above == above.parent_path()) return moved;
+  }
+}
+
 Result<Lock> entries_for(const fs::path& lock, const fs::path& source) {
   const std::string name = entry_name(lock, source);
   const std::string absolute = resolved(source).string();
   return read_lock(lock, [&](std::string_view file) {
     if (!file.starts_with("../")) return file == name;
-    while (file.starts_with("../../")) file.remove_prefix(3);
-    return absolute.ends_with(file.substr(2));
+    return absolute.ends_with(without_ascent(file));
   });
 }
 

@@ -125,7 +125,7 @@ class Parser {
     if (line.done()) return {};
     const std::string key = line.word();
     if (key.starts_with("<<<<<<<") || key.starts_with("=======") || key.starts_with(">>>>>>>")) {
-      return bad_input("unresolved merge conflict; keep either side's entry whole");
+      return bad_input("unresolved merge conflict; take either side, as with git checkout --ours");
     }
     if (!versioned_) {
       HONE_CHECK(read_version(key, line));

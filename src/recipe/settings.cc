@@ -106,7 +106,8 @@ Choices usual_module_settings(Target target) {
 Target target_of(std::string_view triple) {
   // The tests cover ELF, with the usual size of pointers.
   const auto names = {"darwin", "apple", "windows", "uefi", "x32", "ilp32"};
-  if (std::ranges::any_of(names, [&](auto name) { return triple.find(name) != triple.npos; }))
+  if (std::ranges::any_of(names,
+                          [&](auto name) { return triple.find(name) != std::string_view::npos; }))
     return kOther;
   if (triple.starts_with("x86_64-")) return kX86;
   if (triple.starts_with("thumbv")) return kArm;

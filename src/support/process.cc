@@ -25,7 +25,7 @@ std::vector<char*> pointers(const std::vector<std::string>& strings) {
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
   std::vector<std::string> result;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
+  for (char* const* variable = environ; *variable != nullptr; ++variable) {
     const std::string text = *variable;
     if (!added.contains(text.substr(0, text.find('=')))) result.push_back(text);
   }

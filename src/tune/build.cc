@@ -98,6 +98,9 @@ Result<std::vector<Record>> Build::record() {
   const auto began = Clock::now();
   auto status = run(command_, /*quiet=*/false, kUnlimited);
   build_seconds_ = seconds_since(began);
+  if (!status && command_[0].find_first_of(" =") != std::string::npos) {
+    status.error().message += "\nFor a shell command, write: hone tune -- sh -c 'CC=hone-cc make'";
+  }
   if (status && *status != 0) status = failure("the build failed with exit status {}", *status);
   if (status && has_check()) {
     status = run({"/bin/sh", "-c", check_}, /*quiet=*/true, kUnlimited);

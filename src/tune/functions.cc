@@ -63,69 +63,86 @@ std::vector<search::Genome> FunctionSearches::seeds(const Draft& draft, uint32_t
   return genomes;
 }
 
+std::vector<search::Genome> FunctionSearches::propose(const Draft& draft, uint32_t function,
+                                                      double affordable, Random& random,
+                                                      const search::Experience& experience) {
+  const Search& search = searches_[function];
+  // Small batches learn sooner. Large ones keep the workers busy, and cost little once gains are
+  // rare.
+  const auto count =
+      static_cast<size_t>(std::clamp(affordable, 0.0, std::min(48.0, 6 + (search.tried / 6))));
+  if (count == 0) return {};
+  if (search.strategy) return search.strategy->propose(count, random, experience);
+  std::vector<search::Genome> genomes = seeds(draft, function);
+  genomes.resize(std::min(genomes.size(), count));
+  return genomes;
+}
+
+// Returns the bytes gained.
+uint64_t FunctionSearches::learn(Draft& draft, uint32_t function,
+                                 std::span<const PriceRequest> requests,
+                                 std::span<const std::optional<Price>> prices,
+                                 search::Experience& experience) {
+  Search& search = searches_[function];
+  const uint64_t before = draft.price(function).size;
+  std::vector<search::Outcome> outcomes;
+  for (size_t index = 0; index < requests.size(); ++index) {
+    search::Outcome& outcome = outcomes.emplace_back();
+    outcome.genome = {.sequence = requests[index].passes, .settings = requests[index].settings};
+    search.tried += 1;
+    search.stalled += 1;
+    const auto& price = prices[index];
+    if (!price) continue;
+    outcome.cost = price->size;
+    outcome.effective = price->effective;
+    // Of two recipes with one size, the shorter replays faster.
+    const Price& best = draft.price(function);
+    if (std::tuple(price->size, price->effective.size(), price->settings.size()) >=
+        std::tuple(best.size, best.effective.size(), best.settings.size())) {
+      continue;
+    }
+    if (price->size < best.size) search.stalled = 0;
+    draft.set_genome(function, outcome.trimmed());
+    search.key = draft.key(function);
+    draft.note_price(search.key, price);
+  }
+  const Price& best = draft.price(function);
+  if (search.strategy) {
+    search.strategy->learn(outcomes, experience);
+  } else {
+    search.strategy = make_strategy_(
+        space_, {.genome = draft.genome(function), .cost = best.size, .effective = best.effective});
+  }
+  return before - best.size;
+}
+
 std::optional<uint64_t> FunctionSearches::round(const Workbench& bench, const Allowance& allowance,
                                                 Random& random, search::Experience& experience) {
   Draft& draft = bench.draft;
-  const std::vector<uint32_t> chosen = most_promising(draft);
-  if (chosen.empty()) return {};
+  const auto share_of = [&](uint32_t function) {
+    return bench.share_of(draft.price(function).size);
+  };
   std::vector<PriceRequest> requests;
-  for (const uint32_t function : chosen) {
-    // Small batches learn sooner. Large ones keep the workers busy, and cost little once gains are
-    // rare.
-    const auto batch = static_cast<size_t>(std::min(48.0, 6 + (searches_[function].tried / 6)));
-    const double share = bench.share_of(draft.price(function).size);
-    const auto affordable = static_cast<size_t>(
-        std::clamp(allowance.trials_left() / share, 0.0, static_cast<double>(batch)));
-    if (affordable == 0) continue;
-    const auto& strategy = searches_[function].strategy;
-    auto genomes =
-        strategy ? strategy->propose(affordable, random, experience) : seeds(draft, function);
-    if (genomes.size() > affordable && affordable < batch) genomes.resize(affordable);
-    for (const search::Genome& genome : genomes)
+  for (const uint32_t function : most_promising(draft)) {
+    const double share = share_of(function);
+    for (const search::Genome& genome :
+         propose(draft, function, allowance.trials_left() / share, random, experience)) {
       requests.push_back(draft.request(function, genome));
-    bench.trials += share * static_cast<double>(genomes.size());
+      bench.trials += share;
+    }
   }
   if (requests.empty()) return {};
   const auto prices = bench.server.price(requests, [&] { return allowance.out_of_time(); });
-  const bool cut_off = allowance.out_of_time();
+  for (size_t index = 0; allowance.out_of_time() && index < requests.size(); ++index) {
+    if (!prices[index]) bench.trials -= share_of(requests[index].function);
+  }
 
   uint64_t gained = 0;
-  for (size_t index = 0; index < requests.size();) {
-    const uint32_t function = requests[index].function;
-    Search& search = searches_[function];
-    std::vector<search::Outcome> outcomes;
-    for (; index < requests.size() && requests[index].function == function; ++index) {
-      search::Outcome& outcome = outcomes.emplace_back();
-      outcome.genome = {.sequence = requests[index].passes, .settings = requests[index].settings};
-      search.tried += 1;
-      search.stalled += 1;
-      const auto& price = prices[index];
-      if (!price) {
-        if (cut_off) bench.trials -= bench.share_of(draft.price(function).size);
-        continue;
-      }
-      outcome.cost = price->size;
-      outcome.effective = price->effective;
-      // Of two recipes with one size, the shorter replays faster.
-      const Price& best = draft.price(function);
-      if (std::tuple(price->size, price->effective.size(), outcome.genome.settings.size()) >=
-          std::tuple(best.size, best.effective.size(), draft.genome(function).settings.size())) {
-        continue;
-      }
-      if (price->size < best.size) search.stalled = 0;
-      gained += best.size - price->size;
-      draft.set_genome(function, outcome.trimmed());
-      search.key = draft.key(function);
-      draft.note_price(search.key, price);
-    }
-    if (search.strategy) {
-      search.strategy->learn(outcomes, experience);
-    } else {
-      const Price& best = draft.price(function);
-      search.strategy = make_strategy_(
-          space_,
-          {.genome = draft.genome(function), .cost = best.size, .effective = best.effective});
-    }
+  for (size_t first = 0, count = 0; first < requests.size(); first += count) {
+    const uint32_t function = requests[first].function;
+    count = std::ranges::count(requests, function, &PriceRequest::function);
+    gained += learn(draft, function, std::span(requests).subspan(first, count),
+                    std::span(prices).subspan(first, count), experience);
   }
   return gained;
 }

@@ -30,6 +30,10 @@ class FunctionSearches {
 
   std::vector<uint32_t> most_promising(const Draft& draft);
   std::vector<search::Genome> seeds(const Draft& draft, uint32_t function) const;
+  std::vector<search::Genome> propose(const Draft& draft, uint32_t function, double affordable,
+                                      Random& random, const search::Experience& experience);
+  uint64_t learn(Draft& draft, uint32_t function, std::span<const PriceRequest> requests,
+                 std::span<const std::optional<Price>> prices, search::Experience& experience);
 
   const search::Space& space_;
   search::MakeStrategy* make_strategy_;

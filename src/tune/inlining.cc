@@ -39,9 +39,9 @@ void InliningSearch::advise(Draft& draft) const {
   draft.toggle(advised);
 }
 
-void InliningSearch::list_changes(const Draft& draft) {
+// About how many instructions are compiled when each function changes.
+std::vector<double> InliningSearch::work_for(const Draft& draft) const {
   const Survey& survey = draft.survey();
-  // About how many instructions are compiled when a function changes.
   std::vector<double> work(survey.size());
   for (uint32_t function = 0; function < survey.size(); ++function) {
     work[function] += 30 + survey[function].instructions;
@@ -54,7 +54,12 @@ void InliningSearch::list_changes(const Draft& draft) {
       if (draft.is_inlined(site)) work[function] = std::max(work[function], work[site[0]]);
     }
   }
+  return work;
+}
 
+void InliningSearch::list_changes(const Draft& draft) {
+  const Survey& survey = draft.survey();
+  const std::vector<double> work = work_for(draft);
   for (uint32_t callee = 0; callee < survey.size(); ++callee) {
     const auto& sites = calls_to_[callee];
     if (pinned_[callee] || sites.empty()) continue;
@@ -95,10 +100,9 @@ void InliningSearch::improve(const Workbench& bench, const Allowance& allowance,
     // A change whose prices are known is decided. The others wait while theirs are found together.
     std::vector<Change> waiting;
     std::map<Hash, PriceRequest> requests;
-    double instructions = 0;
+    uint64_t instructions = 0;
     while (!changes_.empty() && waiting.size() < kChangesAtOnce && !allowance.out_of_time() &&
-           bench.share_of(4 * static_cast<uint64_t>(instructions)) <
-               std::min(2.0, allowance.trials_left())) {
+           bench.share_of(4 * instructions) < std::min(2.0, allowance.trials_left())) {
       Change change = std::move(changes_.front());
       changes_.pop_front();
       const auto sites = toggles(draft, change);
@@ -113,10 +117,7 @@ void InliningSearch::improve(const Workbench& bench, const Allowance& allowance,
       for (const uint32_t function : total.unpriced) {
         const PriceRequest& request = requests[draft.key(function)] =
             draft.request(function, draft.genome(function));
-        instructions += draft.survey()[function].instructions;
-        for (const auto& [caller, site] : request.inlined) {
-          instructions += draft.survey()[draft.survey()[caller].sites[site].callee].instructions;
-        }
+        instructions += instructions_in(draft.survey(), request);
       }
       if (!total.unpriced.empty()) waiting.push_back(std::move(change));
       draft.toggle(sites);

@@ -27,6 +27,7 @@ class InliningSearch {
     double promise = 0;
   };
 
+  std::vector<double> work_for(const Draft& draft) const;
   void list_changes(const Draft& draft);
   static std::vector<SiteId> toggles(const Draft& draft, const Change& change);
 

@@ -24,6 +24,14 @@ std::vector<std::optional<Value>> decoded(const std::vector<nlohmann::json>& rep
 
 }  // namespace
 
+size_t instructions_in(const Survey& survey, const PriceRequest& request) {
+  size_t instructions = survey[request.function].instructions;
+  for (const auto& [caller, site] : request.inlined) {
+    instructions += survey[survey[caller].sites[site].callee].instructions;
+  }
+  return instructions;
+}
+
 std::unique_ptr<TrialServer> TrialServer::launch(const Record& unit, const Choices& start,
                                                  size_t workers, const Stop& stop) {
   auto ends = Channel::pair();
@@ -55,12 +63,9 @@ std::vector<std::optional<Price>> TrialServer::price(std::span<const PriceReques
                                                      const Stop& stop) {
   std::vector<Job> jobs;
   for (const PriceRequest& request : requests) {
-    size_t instructions = survey_[request.function].instructions;
-    for (const auto& [caller, site] : request.inlined) {
-      instructions += survey_[survey_[caller].sites[site].callee].instructions;
-    }
-    jobs.push_back(
-        {.request = request, .cpu_seconds = cpu_limit(instructions), .affinity = request.function});
+    jobs.push_back({.request = request,
+                    .cpu_seconds = cpu_limit(instructions_in(survey_, request)),
+                    .affinity = request.function});
   }
   return decoded<Price>(workers_.run(jobs, stop));
 }

@@ -9,6 +9,9 @@ namespace hone {
 
 using Stop = std::function<bool()>;
 
+// In the function and in what it inlines.
+size_t instructions_in(const Survey& survey, const PriceRequest& request);
+
 class TrialServer {
  public:
   // Nothing if clang fails with this start, or is stopped.

@@ -136,7 +136,7 @@ class Tuning {
       left = std::min(left, spent * ((static_cast<double>(*options_.trials) / (trials + 1)) - 1));
     }
     const auto whole = static_cast<uint64_t>(std::max(0.0, left));
-    const double change = (static_cast<double>(now) / static_cast<double>(before + 1)) - 1;
+    const double change = (static_cast<double>(now + 1) / static_cast<double>(before + 1)) - 1;
     return fmt::format("hone: {} -> about {} bytes ({:+.1f}%), {} trials, {}:{:02} left",
                        grouped(before), grouped(now), 100 * change,
                        grouped(static_cast<uint64_t>(trials)), whole / 60, whole % 60);

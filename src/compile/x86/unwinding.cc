@@ -54,6 +54,7 @@ class UnwindPacker : public MachineFunctionPass {
 
   StringRef getPassName() const override { return "Hone: pack unwind tables"; }
 
+ protected:
   bool runOnMachineFunction(MachineFunction& function) override {
     // Assembly may hold calls and directives of its own.
     if (function.getFunction().getUWTableKind() == UWTableKind::Async || function.hasInlineAsm() ||
