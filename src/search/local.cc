@@ -13,8 +13,9 @@
 namespace hone::search {
 namespace {
 
-constexpr size_t kPatience = 240;  // Proposals without a gain before a restart.
-constexpr double kRepeatDiscount = 0.1;
+constexpr size_t kPatience = 400;  // Proposals without a gain before a restart.
+constexpr double kFirstTry =
+    0.1;  // A gene that has been priced once is drawn about this much as often.
 // What it costs to find that a step changes nothing, as a share of a try that has to be priced.
 constexpr double kIdleTry = 0.05;
 
@@ -37,8 +38,8 @@ class LocalSearch : public Strategy {
         current_cost_(start.cost),
         best_(current_),
         best_cost_(start.cost),
-        step_discounts_(space.step_priors.size(), 1),
-        setting_discounts_(space.setting_priors.size(), 1) {
+        step_tries_(space.step_priors.size()),
+        setting_tries_(space.setting_priors.size()) {
     seen_.insert(current_.hash());
   }
 
@@ -112,13 +113,14 @@ class LocalSearch : public Strategy {
   }
 
   // The reward is the percentage saved, capped so that one lucky function does not set the odds.
-  void credit(const Move& move, const Outcome& outcome, Experience& past) const {
+  void credit(const Move& move, const Outcome& outcome, Experience& past) {
     const Cost cost = outcome.cost;
+    const double work = outcome.trimmed() == current_ ? kIdleTry : 1;
+    if (move.step) step_tries_[*move.step] -= 1 - work;
     if (current_cost_ > best_cost_) return;
     const double saved = cost < current_cost_ ? static_cast<double>(current_cost_ - cost) : 0;
     const double reward = std::min(4.0, 100 * saved / static_cast<double>(current_cost_ + 100));
-    const Experience::Record record{.tries = outcome.trimmed() == current_ ? kIdleTry : 1,
-                                    .reward = reward};
+    const Experience::Record record{.tries = work, .reward = reward};
     if (move.step) past.note_step(*move.step, record);
     if (move.setting) past.note_setting(*move.setting, record);
   }
@@ -142,25 +144,25 @@ class LocalSearch : public Strategy {
       return move;
     }
     const double choice = random.fraction();
-    if (choice < 0.25) return toggle(random);
-    if (choice < 0.31 && !past.winners().empty())
+    if (choice < 0.14) return toggle(random);
+    if (choice < 0.165 && !past.winners().empty())
       return borrow(random.pick(past.winners()), random);
-    if (choice < 0.36 && !current_.sequence.empty()) {
+    if (choice < 0.19 && !current_.sequence.empty()) {
       return {.from_end = random.below(current_.sequence.size()), .erased = 1 + random.below(2)};
     }
     return insertion(random);
   }
 
-  // Draws by weight, but prefers the genes that this search has tried least.
-  static Gene draw(std::vector<double> weights, std::vector<double>& discounts, Random& random) {
-    for (size_t gene = 0; gene < weights.size(); ++gene) weights[gene] *= discounts[gene];
+  // Draws by weight, but prefers the genes on which this search has spent least.
+  static Gene draw(std::vector<double> weights, std::vector<double>& tries, Random& random) {
+    for (size_t gene = 0; gene < weights.size(); ++gene) weights[gene] /= kFirstTry + tries[gene];
     const size_t gene = random.weighted(weights);
-    discounts[gene] = 1 / ((1 / discounts[gene]) + (1 / kRepeatDiscount));
+    tries[gene] += 1;
     return static_cast<Gene>(gene);
   }
 
   Move toggle(Random& random) {
-    const Gene setting = draw(settings_, setting_discounts_, random);
+    const Gene setting = draw(settings_, setting_tries_, random);
     Move move{.toggled = {setting}};
     if (!std::ranges::binary_search(current_.settings, setting)) move.setting = setting;
     return move;
@@ -172,10 +174,10 @@ class LocalSearch : public Strategy {
   }
 
   Move insertion(Random& random) {
-    const Gene step = draw(steps_, step_discounts_, random);
+    const Gene step = draw(steps_, step_tries_, random);
     Move move{.from_end = position(random), .inserted = {step}, .step = step};
-    while (random.chance(0.25)) move.inserted.push_back(static_cast<Gene>(random.weighted(steps_)));
-    while (random.chance(0.25)) move.inserted.push_back(random.pick(space_.tidying_steps));
+    while (random.chance(0.12)) move.inserted.push_back(static_cast<Gene>(random.weighted(steps_)));
+    while (random.chance(0.12)) move.inserted.push_back(random.pick(space_.tidying_steps));
     return move;
   }
 
@@ -244,8 +246,8 @@ class LocalSearch : public Strategy {
   bool cleaned_ = false;
   std::vector<double> steps_;
   std::vector<double> settings_;
-  std::vector<double> step_discounts_;
-  std::vector<double> setting_discounts_;
+  std::vector<double> step_tries_;
+  std::vector<double> setting_tries_;
   std::deque<Move> queued_;
   std::vector<Move> proposed_;
   std::unordered_set<Hash> seen_;

@@ -38,7 +38,7 @@ std::vector<uint32_t> FunctionSearches::most_promising(const Draft& draft) {
     const auto size = static_cast<double>(draft.price(function).size);
     if (size == search::kFailed) continue;
     const double worth = size / (size + kOverheadBytes);
-    ranked.emplace_back(worth * worth / (10 + search.stalled + (search.tried / 3)), function);
+    ranked.emplace_back(worth * worth / (16 + search.stalled + (search.tried / 3)), function);
   }
   std::ranges::sort(ranked, std::greater());
   std::vector<uint32_t> chosen;
@@ -70,7 +70,7 @@ std::vector<search::Genome> FunctionSearches::propose(const Draft& draft, uint32
   // Small batches learn sooner. Large ones keep the workers busy, and cost little once gains are
   // rare.
   const auto count =
-      static_cast<size_t>(std::clamp(affordable, 0.0, std::min(48.0, 6 + (search.tried / 6))));
+      static_cast<size_t>(std::clamp(affordable, 0.0, std::min(80.0, 10 + (search.tried / 6))));
   if (count == 0) return {};
   if (search.strategy) return search.strategy->propose(count, random, experience);
   std::vector<search::Genome> genomes = seeds(draft, function);
