@@ -23,8 +23,9 @@ _SHARED_OPTION = re.compile(
     r"|exceptions|asynchronous-unwind-tables|threadsafe-statics|check-new|pack-struct"
     r"|(un)?signed-char|omit-frame-pointer|instrument-functions|stack-protector|function-sections)"
 )
-# clang ignores this option, so a test that throws from a signal handler passes only by luck.
-_UNSUPPORTED = b"-fnon-call-exceptions"
+# Tests that pass only by luck. clang ignores -fnon-call-exceptions. And C++14 lets it leave out a
+# `new` together with its `delete`, which a test that replaces the global operators would notice.
+_UNSUPPORTED = re.compile(rb"-fnon-call-exceptions|^(void\s*)?operator\s*delete", re.MULTILINE)
 
 
 def _unpack(work: Path) -> Path:
@@ -54,7 +55,7 @@ def _program(path: Path, seed: int, is_cxx: bool) -> Program:
     return Program(
         name=f"{'gxx' if is_cxx else 'gcc'}-{path.parent.name}-{path.stem}",
         seed=seed,
-        source=lambda _shell: None if _UNSUPPORTED in source else source,
+        source=lambda _shell: None if _UNSUPPORTED.search(source) else source,
         is_cxx=is_cxx,
         # Under __OPTIMIZE__, a test may demand that a call be folded away, which no recipe owes it.
         flags=["-U__OPTIMIZE__", f"-iquote{path.parent}", *options(source)],
