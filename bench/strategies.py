@@ -53,7 +53,7 @@ def plot(results: Results, trials: int, output: Path) -> None:
         f"set terminal svg size {360 * len(UNITS)},340 font ',13' noenhanced background 'white'",
         f"set multiplot layout 1,{len(UNITS)}",
         "set style fill transparent solid 0.15 noborder",
-        "set border 3; set tics nomirror; set grid ytics; set key bottom right samplen 1",
+        "set border 3; set tics nomirror; set grid ytics; set key top left Left reverse samplen 1",
         f"set xlabel 'trials'; set logscale x; set xrange [{CHECKPOINTS[0]}:{trials}]",
         "set ylabel '% saved against clang -Oz'",
         *(line for name in UNITS for line in panel(results, name)),
