@@ -49,7 +49,7 @@ std::string entry_name(const fs::path& lock, const fs::path& source) {
 }
 
 fs::path source_of(const fs::path& lock, const Entry& entry) {
-  const fs::path relative = folder_of(lock) / entry.file;
+  fs::path relative = folder_of(lock) / entry.file;
   if (is_file(relative) || !entry.file.starts_with("../")) return relative;
   for (fs::path above = folder_of(lock);; above = above.parent_path()) {
     const fs::path moved = above / without_ascent(entry.file).substr(1);
