@@ -1,0 +1,70 @@
+"""A program of the speed benchmark, laid out as a folder that builds with make."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+FLAGS = "-O3 -march=x86-64-v3"
+MAKEFILE = """\
+CFLAGS ?= {flags}
+OBJECTS = {objects}
+HEADERS = $(wildcard *.h)
+OPTIONS = {options}
+
+program: $(OBJECTS)
+\t$({linker}) $(CFLAGS) $(OBJECTS) -lm -o $@
+
+%.o: %.c $(HEADERS)
+\t$(CC) $(CFLAGS) $(OPTIONS) -c $< -o $@
+
+%.o: %.cc $(HEADERS)
+\t$(CXX) $(CFLAGS) $(OPTIONS) -c $< -o $@
+
+.PHONY: clean
+clean:
+\trm -f program $(OBJECTS)
+"""
+
+
+@dataclass(frozen=True)
+class Project:
+    # By file name. Those that end in .c or .cc are compiled.
+    files: Mapping[str, bytes]
+    tune: Sequence[str | Path]
+    time: Sequence[str | Path]
+    options: Sequence[str] = ()
+
+
+def makefile(project: Project) -> str:
+    units = [path for path in map(Path, project.files) if path.suffix in (".c", ".cc")]
+    return MAKEFILE.format(
+        flags=FLAGS,
+        objects=" ".join(f"{unit.stem}.o" for unit in units),
+        options=" ".join(project.options),
+        linker="CXX" if any(unit.suffix == ".cc" for unit in units) else "CC",
+    )
+
+
+def script(arguments: Sequence[str | Path]) -> str:
+    return f"#!/bin/sh\nexec {shlex.join(['./program', *map(str, arguments)])}\n"
+
+
+def contents(project: Project) -> dict[str, bytes]:
+    return {
+        **project.files,
+        "Makefile": makefile(project).encode(),
+        "tune.sh": script(project.tune).encode(),
+        "time.sh": script(project.time).encode(),
+    }
+
+
+def lay_out(project: Project, folder: Path) -> None:
+    """Files that are up to date are not touched, so that make does not build them again."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in contents(project).items():
+        path = folder / name
+        if not path.exists() or path.read_bytes() != data:
+            path.write_bytes(data)
+        if path.suffix == ".sh":
+            path.chmod(0o755)
