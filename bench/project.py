@@ -1,5 +1,6 @@
 """A program of the speed benchmark, laid out as a folder that builds with make."""
 
+import hashlib
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -57,6 +58,11 @@ def contents(project: Project) -> dict[str, bytes]:
         "tune.sh": script(project.tune).encode(),
         "time.sh": script(project.time).encode(),
     }
+
+
+def digest(project: Project) -> str:
+    sums = {name: hashlib.sha256(data).digest() for name, data in contents(project).items()}
+    return hashlib.sha256(repr(sums).encode()).hexdigest()
 
 
 def lay_out(project: Project, folder: Path) -> None:

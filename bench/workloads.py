@@ -4,8 +4,11 @@ Each has two inputs. Hone and PGO see only `tune`, and only `time` is measured.
 """
 
 import functools
+import hashlib
 import re
 import shlex
+import shutil
+import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,6 +44,7 @@ DRIVERS = corpus.ROOT / "bench/workloads"
 LOOPS = corpus.ROOT / "bench/loops"
 BACKGROUNDS = Path("/usr/share/backgrounds/mate")
 FONTS = Path("/usr/share/fonts/truetype")
+INCLUDE = Path("/usr/include")
 RINGTONES = Path("/usr/share/sounds/lomiri/ringtones")
 TEXTS = Path("/usr/share/games/fortunes")
 
@@ -51,6 +55,13 @@ class Workload:
     group: str
     # A function, since it may download or unpack.
     project: Callable[[], Project]
+
+
+def require_packages() -> None:
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", *PACKAGES]
+    states = subprocess.run(query, capture_output=True, text=True, check=False).stdout.split()
+    if states.count("installed") < len(PACKAGES) or not shutil.which("npm"):
+        sys.exit("The benchmark needs more packages:\n  scripts/setup bench")
 
 
 def paths(folder: Path, suffix: str, *names: str) -> list[Path]:
@@ -67,7 +78,9 @@ def driver(*names: str) -> dict[str, bytes]:
 
 def header_only(header: str, *macros: str) -> dict[str, bytes]:
     unit = corpus.header_only(f"{Path(header).stem}.c", "", header, *macros)
-    return {unit.source.name: unit.text.encode()}
+    # The digest makes a new version of the header count as a change to the sources.
+    digest = hashlib.sha256((INCLUDE / header).read_bytes()).hexdigest()
+    return {unit.source.name: f"// {digest}\n{unit.text}".encode()}
 
 
 def stb(name: str) -> dict[str, bytes]:
@@ -185,7 +198,7 @@ def xxhash() -> Project:
         time=[
             "80",
             *paths(TEXTS, "", "definitions", "songs-poems", "work"),
-            "/usr/include/xxhash.h",
+            INCLUDE / "xxhash.h",
         ],
     )
 
