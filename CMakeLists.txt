@@ -26,7 +26,7 @@ add_compile_definitions(HONE_VERSION="${PROJECT_VERSION}")
 include_directories(src)
 
 function(hone_library name)
-  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cc)
   add_library(hone_${name} STATIC ${sources})
   target_link_libraries(hone_${name} PUBLIC ${ARGN})
 endfunction()
@@ -43,12 +43,15 @@ target_compile_definitions(hone_driver PRIVATE
   HONE_LLVM_VERSION="${LLVM_PACKAGE_VERSION}"
   HONE_PLUGIN="hone-plugin.so")
 
+hone_library(loops LLVM)
+target_include_directories(hone_loops SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_precompile_headers(hone_loops PRIVATE src/loops/llvm.h)
+
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
 list(FILTER plugin_sources EXCLUDE REGEX "/(driver|repeats).cc$")
 add_library(hone-plugin MODULE ${plugin_sources})
 set_target_properties(hone-plugin PROPERTIES PREFIX "")
-target_include_directories(hone-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(hone-plugin PRIVATE hone_driver LLVM)
+target_link_libraries(hone-plugin PRIVATE hone_driver hone_loops)
 target_link_options(hone-plugin PRIVATE -Wl,--no-undefined)
 target_precompile_headers(hone-plugin PRIVATE src/compile/llvm.h <nlohmann/json.hpp> <fmt/format.h>)
 

@@ -17,7 +17,8 @@ int compile(Language language, const std::vector<std::string>& arguments) {
 }
 
 int run_command(int count, char** arguments) {
-  CLI::App app("Hone searches for smaller code than clang's, and replays what it found.", "hone");
+  CLI::App app("Hone searches for smaller or faster code than clang's, and replays what it found.",
+               "hone");
   app.set_version_flag("--version", "hone " HONE_VERSION ", LLVM " + llvm_version());
   app.require_subcommand(1);
   app.failure_message([](const CLI::App* app, const CLI::Error& error) {

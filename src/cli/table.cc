@@ -31,4 +31,9 @@ void print_json(const nlohmann::ordered_json& object) {
   fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
+std::string describe_speedup(double estimate, double low, double high) {
+  return fmt::format("{:.3f} times as fast (99% confidence: {:.3f} to {:.3f})", estimate, low,
+                     high);
+}
+
 }  // namespace hone

@@ -13,4 +13,6 @@ void print_heading(std::string_view subject);
 void print_row(Sizes size, std::string_view subject);
 void print_json(const nlohmann::ordered_json& object);
 
+std::string describe_speedup(double estimate, double low, double high);
+
 }  // namespace hone

@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/table.h"
+#include "recipe/profile.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
 
@@ -19,6 +20,7 @@ constexpr size_t kRowsShown = 20;
 struct Arguments {
   TuneOptions options;
   std::optional<std::string> budget;
+  std::string goal = "size";
   std::string strategy = "local";
   bool json = false;
 };
@@ -83,8 +85,55 @@ void print_as_table(TuneResult result) {
              result.seconds, fs::proximate(result.lock).string());
 }
 
+void print_speed_as_json(const TuneResult& result) {
+  const bool kept = !result.entries.empty();
+  const search::Interval measured = result.speed.measured.value_or(search::Interval{1, 1, 1});
+  auto files = nlohmann::ordered_json::array();
+  for (const Entry& entry : result.entries) files.push_back({{"file", entry.file}});
+  print_json({{"goal", "speed"},
+              {"before", result.speed.before},
+              {"after", result.speed.after},
+              {"speedup", kept ? measured.estimate : 1},
+              {"interval", {measured.low, measured.high}},
+              {"confirmed", kept},
+              {"trials", std::llround(result.trials)},
+              {"seconds", result.seconds},
+              {"search_seconds", result.search_seconds},
+              {"interrupted", result.interrupted},
+              {"files", files},
+              {"notes", result.notes}});
+}
+
+void print_speed(const TuneResult& result) {
+  const auto& [before, after, measured] = result.speed;
+  if (!measured) {
+    fmt::print("Nothing faster was found; the workload takes {:.3f} s.\n", before);
+  } else if (result.entries.empty()) {
+    fmt::print("No gain beyond noise, so nothing was kept. The best candidate was {}.\n",
+               describe_speedup(measured->estimate, measured->low, measured->high));
+  } else {
+    fmt::print("{:.3f} s -> {:.3f} s: {}\n", before, after,
+               describe_speedup(measured->estimate, measured->low, measured->high));
+  }
+  const std::string lock = fs::proximate(result.lock).string();
+  fmt::print("{}{} trials in {:.0f} s; {}\n", result.interrupted ? "Interrupted after " : "",
+             grouped(std::llround(result.trials)), result.seconds,
+             result.entries.empty()
+                 ? lock + " is unchanged"
+                 : fmt::format("recipes are in {} and {}", lock,
+                               fs::proximate(profile_beside(result.lock)).string()));
+}
+
 Result<Exit> run(Arguments arguments) {
   TuneOptions& options = arguments.options;
+  options.goal = arguments.goal == "size" ? Goal::Size : Goal::Speed;
+  if (options.goal == Goal::Speed && options.run.empty()) {
+    return bad_input("--goal speed needs a workload to time, as in: --run './program input'");
+  }
+  if (options.goal == Goal::Size && !options.run.empty()) {
+    return bad_input(
+        "--run is the workload for --goal speed\nTo test a smaller build, use --check.");
+  }
   if (arguments.budget) options.budget_seconds = HONE_TRY(parse_duration(*arguments.budget));
   if (!options.budget_seconds && !options.trials) options.budget_seconds = kDefaultSeconds;
   options.strategy =
@@ -93,7 +142,9 @@ Result<Exit> run(Arguments arguments) {
   catch_interrupts();
   const TuneResult result = HONE_TRY(tune(options));
   for (const std::string& note : result.notes) fmt::print(stderr, "hone: {}\n", printable(note));
-  if (arguments.json) {
+  if (options.goal == Goal::Speed) {
+    (arguments.json ? print_speed_as_json : print_speed)(result);
+  } else if (arguments.json) {
     print_as_json(result);
   } else {
     print_as_table(result);
@@ -112,7 +163,9 @@ void add_tune(CLI::App& app, Action& action) {
   for (const auto& strategy : search::kStrategies) strategies.emplace_back(strategy.name);
 
   CLI::App& command = *app.add_subcommand("tune", "Run a build, search, and write hone.lock");
-  command.add_option("--goal", "What to reduce")->type_name("GOAL")->check(CLI::IsMember({"size"}));
+  command.add_option("--goal", arguments->goal, "What to improve (default: size)")
+      ->check(CLI::IsMember({"size", "speed"}));
+  command.add_option("--run", options.run, "For speed: the workload to time, as a shell command");
   command.add_option_function<std::string>(
       "--budget", [arguments](const std::string& text) { arguments->budget = text; },
       "Wall time for the whole command: 90s, 5m or 2h (default: 2m)");

@@ -58,6 +58,7 @@ void expand(const std::vector<std::string>& arguments, std::vector<std::string>&
 // As much of a command line as Hone needs. Clang alone decides what it means.
 struct Invocation {
   std::vector<fs::path> sources;
+  std::vector<fs::path> archives;
   std::string output;
   bool links = true;
   bool generates_code = true;
@@ -88,6 +89,8 @@ Invocation understand(const std::vector<std::string>& arguments) {
     } else if (argument == "-MD" || argument == "-MMD" || argument.starts_with("-Wp,-MD,") ||
                argument.starts_with("-Wp,-MMD,")) {
       invocation.lists_dependencies = true;
+    } else if (argument.ends_with(".a")) {
+      invocation.archives.emplace_back(argument);
     } else if (!argument.starts_with('-') && !not_source.contains(fs::path(argument).extension()) &&
                is_file(argument)) {
       invocation.sources.emplace_back(argument);
@@ -112,10 +115,18 @@ void depend_on(const std::set<fs::path>& locks, std::span<const fs::path> source
   }
 }
 
+Result<> note_link(const Invocation& invocation, const fs::path& session) {
+  std::string paths = resolved(invocation.output).string() + '\0';
+  for (const fs::path& archive : invocation.archives) paths += resolved(archive).string() + '\0';
+  const fs::path note = session / fmt::format("{:016x}{}", hash_text(paths), kLinked);
+  return is_file(note) ? Result<>() : write_atomically(note, paths);
+}
+
 Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
   std::vector<std::string> flags;
   if (!invocation.generates_code) return flags;
   const fs::path session = environment(kSessionVariable);
+  if (!session.empty() && invocation.links) HONE_CHECK(note_link(invocation, session));
   bool replays = false;
   std::set<fs::path> locks;
   for (const fs::path& source : invocation.sources) {
@@ -141,6 +152,8 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
 std::string clang_path(Language language) {
   return language == Language::C ? HONE_LLVM_BIN "/clang" : HONE_LLVM_BIN "/clang++";
 }
+
+std::string linker_path() { return HONE_LLVM_BIN "/ld.lld"; }
 
 std::string llvm_version() { return HONE_LLVM_VERSION; }
 

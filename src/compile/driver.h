@@ -14,9 +14,13 @@ inline constexpr const char* kSessionVariable = "HONE_SESSION";
 // In a recorded build, the file that the user's command makes.
 inline constexpr const char* kOutputVariable = "HONE_OUTPUT";
 
+// In the session folder, a file with this extension names files that a link wrote or read.
+inline constexpr std::string_view kLinked = ".linked";
+
 enum class Language : uint8_t { C, Cxx };
 
 std::string clang_path(Language language);
+std::string linker_path();
 std::string llvm_version();
 Result<std::string> plugin_flag();
 

@@ -11,11 +11,29 @@
 
 namespace hone {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionRecipe, inlined, passes, settings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, start, settings, functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionRecipe, inlined, passes, settings, loops)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, start, settings, functions, goal, profile)
 
 // In a recorded build, the recipes in this file of the session folder apply, and no others.
 inline constexpr std::string_view kCandidates = "candidates.lock";
+
+// While this file is in the session folder, compiles leave their first objects there.
+inline constexpr std::string_view kKeepingObjects = "keeping";
+// While this file is in the session folder, compiles add counters.
+inline constexpr std::string_view kCounting = "counting";
+// What the programs that counted had mapped.
+inline constexpr std::string_view kMappings = "mappings";
+
+// The session's files for one compile, by their extensions.
+inline constexpr std::string_view kBitcode = ".bc";
+inline constexpr std::string_view kFirstObject = ".first";  // What it gave the first time.
+inline constexpr std::string_view kReadyObject = ".ready";  // If there, it is the compile's output.
+inline constexpr std::string_view kCounterLayout = ".layout";
+inline constexpr std::string_view kCounts = ".counts";
+
+inline fs::path session_file(const fs::path& session, Hash id, std::string_view extension) {
+  return session / fmt::format("{:016x}{}", id, extension);
+}
 
 // Set for a clang that is to serve trials on kInheritedDescriptor.
 inline constexpr const char* kServeVariable = "HONE_SERVE";
@@ -38,6 +56,8 @@ struct Record {
   std::string folder;
   std::vector<std::string> arguments;  // For clang -cc1, without inputs and outputs.
   std::string bitcode;
+  Hash id = 0;  // Compiles that share it give the same object.
+  bool has_side_outputs = false;
   std::vector<std::string> outputs;
   std::string target;
   std::string llvm;
@@ -48,16 +68,17 @@ struct Record {
   ObjectFacts object;
   double seconds = 0;  // CPU time for optimization and code generation.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, source, skipped, folder, arguments, bitcode, outputs,
-                                   target, llvm, source_hash, flags, input, mergeable, object,
-                                   seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, source, skipped, folder, arguments, bitcode, id,
+                                   has_side_outputs, outputs, target, llvm, source_hash, flags,
+                                   input, mergeable, object, seconds)
 
 // The first message to a server.
 struct Setup {
-  Choices start;
+  Recipe recipe;                    // Without functions.
+  std::string lock;                 // Its profile is beside this.
   std::set<std::string> undefined;  // A recipe may need no symbol that clang's object does not.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, start, undefined)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, recipe, lock, undefined)
 
 // A call that may be inlined. Such calls form no cycle.
 struct Site {
@@ -99,5 +120,43 @@ struct Price {
   std::vector<uint32_t> references;  // The functions that it needs.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Price, size, effective, settings, references)
+
+// A unit's counters are those of its functions, in this order.
+struct CountedFunction {
+  std::string name;
+  Hash shape = 0;
+  size_t counters = 0;
+  bool mergeable = false;  // Other units may have the same function.
+  std::set<size_t> tags;   // The counters that tell which function was called.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CountedFunction, name, shape, counters, mergeable, tags)
+
+using CounterLayout = std::vector<CountedFunction>;
+
+struct LoopFacts {
+  double work = 0;        // Instructions run.
+  double iterations = 0;  // Each time, on average.
+  unsigned shape = 0;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopFacts, work, iterations, shape)
+
+// A server for speed answers the setup with the functions that ran, as they are after inlining.
+struct HotFunction {
+  std::string name;
+  std::string symbol;  // In a part.
+  double work = 0;
+  uint32_t instructions = 0;
+  unsigned shape = 0;
+  std::vector<LoopFacts> loops;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HotFunction, name, symbol, work, instructions, shape, loops)
+
+// A job that writes an object file: of these functions, or else of all but these.
+struct PartRequest {
+  std::map<std::string, FunctionRecipe> functions;
+  bool is_rest = false;
+  std::string path;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartRequest, functions, is_rest, path)
 
 }  // namespace hone

@@ -25,6 +25,12 @@ std::vector<std::string> own_arguments() {
   return expand_response_files(arguments);
 }
 
+// Whether a flag makes optimization or code generation write a file of its own.
+bool is_side_output(StringRef argument) {
+  return is_contained({"-split-dwarf-output", "-opt-record-file", "-stack-usage-file"}, argument) ||
+         argument.starts_with("-coverage-notes-file");
+}
+
 // Trials read the saved bitcode, and must write nothing beside the user's files.
 std::vector<std::string> for_trials(const std::vector<std::string>& arguments) {
   std::vector<std::string> kept;
@@ -92,26 +98,34 @@ Recorder::Recorder(const fs::path& session, const llvm::Module& module,
   } else if (!is_contained(arguments, "-emit-obj")) {
     record_.skipped = "clang does not compile it straight to an object file";
   } else {
-    record_.bitcode = session / fmt::format("{:016x}.bc", input);
-    if (is_file(record_.bitcode)) return;
     std::string bitcode;
     llvm::raw_string_ostream stream(bitcode);
     llvm::WriteBitcodeToFile(module, stream, /*ShouldPreserveUseListOrder=*/true);
-    save(record_.bitcode, bitcode);
+    record_.id = combine(hash_text(bitcode), hash_text(llvm::join(record_.arguments, "\n")));
+    record_.has_side_outputs = llvm::any_of(arguments, is_side_output);
+    record_.bitcode = session_file(session, record_.id, kBitcode);
+    if (!is_file(record_.bitcode)) save(record_.bitcode, bitcode);
   }
 }
 
 Recorder::~Recorder() {
   if (record_.skipped.empty()) {
     // Without an object the compile has failed, or it was a probe that writes to /dev/null.
-    const auto object = measure_object(read_file(object_).value_or(""));
+    const std::string bytes = read_file(object_).value_or("");
+    const auto object = measure_object(bytes);
     if (!object) return;
     record_.object = *object;
     record_.seconds = static_cast<double>(std::clock() - began_) / CLOCKS_PER_SEC;
+    const fs::path first = session_file(path_.parent_path(), record_.id, kFirstObject);
+    if (is_file(path_.parent_path() / kKeepingObjects) && !is_file(first)) save(first, bytes);
   }
+  save_message(path_, record_);
+}
+
+void save_message(const fs::path& path, const nlohmann::json& message) {
   std::string bytes;
-  nlohmann::json::to_msgpack(record_, bytes);
-  save(path_, bytes);
+  nlohmann::json::to_msgpack(message, bytes);
+  save(path, bytes);
 }
 
 }  // namespace hone

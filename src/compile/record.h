@@ -8,6 +8,9 @@
 
 namespace hone {
 
+// Ends the process if it cannot.
+void save_message(const fs::path& path, const nlohmann::json& message);
+
 class Recorder {
  public:
   // Saves the module, which no pass has touched yet.
@@ -18,6 +21,8 @@ class Recorder {
 
   // Runs as clang exits, when the object file is complete.
   ~Recorder();
+
+  const Record& record() const { return record_; }
 
  private:
   fs::path path_;

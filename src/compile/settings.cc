@@ -50,6 +50,8 @@ void prepare(Function& function, const pool::Setting& setting) {
     const StringRef features = function.getFnAttribute("target-features").getValueAsString();
     function.addFnAttr("target-features",
                        (features + (features.empty() ? "" : ",") + setting.argument).str());
+  } else if (setting.name == "align=64") {
+    function.setAlignment(std::max(function.getAlign().valueOrOne(), Align(64)));
   } else if (setting.name == "flat-weights") {
     flatten_weights(function);
   } else if (setting.name == "no-minsize" && function.hasMinSize()) {
@@ -84,6 +86,41 @@ unsigned shape_of(const Function& function) {
   return shape;
 }
 
+FunctionSettings::FunctionSettings(const Triple& triple) : target_(pool::target_of(triple.str())) {}
+
+void FunctionSettings::add(Function& function, const Choices& settings) {
+  Choices& admitted = functions_[function.getName()];
+  for (const uint16_t index : settings) {
+    const pool::Setting& setting = pool::function_settings()[index];
+    if ((setting.targets & target_) == 0) continue;
+    admitted.push_back(index);
+    prepare(function, setting);
+  }
+}
+
+void FunctionSettings::clear() {
+  enter("");
+  functions_.clear();
+}
+
+void FunctionSettings::enter(StringRef function) {
+  const auto found = functions_.find(function);
+  const Choices* settings = found == functions_.end() ? nullptr : &found->second;
+  if (std::exchange(current_, settings) == settings) return;
+  options_.restore();
+  skipped_.clear();
+  if (settings == nullptr) return;
+  for (const uint16_t index : *settings) {
+    const pool::Setting& setting = pool::function_settings()[index];
+    if (setting.effect == pool::Effect::Option) options_.set(setting.argument);
+    if (setting.effect == pool::Effect::Skip) skipped_.push_back(setting.argument);
+  }
+}
+
+bool FunctionSettings::skips(StringRef pass) const {
+  return is_contained(skipped_, std::string_view(pass));
+}
+
 CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
                                  const StartOptions& start)
     : machine_(machine),
@@ -95,7 +132,8 @@ CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
         config->insertPass(first->getTypeInfo(), new EnterFunction(*this));
         if (packs_unwinding_) config->insertPass(&LiveDebugValuesID, x86::make_unwind_packer());
         if (outlines_) config->insertPass(&MachineSanitizerBinaryMetadataID, x86::make_outliner());
-      }) {
+      }),
+      functions_(machine.getTargetTriple()) {
   context.setOptPassGate(*this);
 }
 
@@ -110,40 +148,15 @@ void CodegenSettings::set_module(const Module& module, const Choices& settings) 
 }
 
 void CodegenSettings::set_function(Function& function, const Choices& settings) {
-  Choices& admitted = functions_[function.getName()];
-  for (const uint16_t index : settings) {
-    const pool::Setting& setting = pool::function_settings()[index];
-    if ((setting.targets & target_) == 0) continue;
-    admitted.push_back(index);
-    prepare(function, setting);
-  }
+  functions_.add(function, settings);
   // Subtargets are shared, so none may be made while one function's options hold.
   machine_.getSubtargetImpl(function);
-}
-
-void CodegenSettings::clear_functions() {
-  enter("");
-  functions_.clear();
-}
-
-void CodegenSettings::enter(StringRef function) const {
-  const auto found = functions_.find(function);
-  const Choices* settings = found == functions_.end() ? nullptr : &found->second;
-  if (std::exchange(current_, settings) == settings) return;
-  function_options_.restore();
-  skipped_.clear();
-  if (settings == nullptr) return;
-  for (const uint16_t index : *settings) {
-    const pool::Setting& setting = pool::function_settings()[index];
-    if (setting.effect == pool::Effect::Option) function_options_.set(setting.argument);
-    if (setting.effect == pool::Effect::Skip) skipped_.push_back(setting.argument);
-  }
 }
 
 bool CodegenSettings::shouldRunPass(StringRef pass, StringRef unit) const {
   if (unit.consume_front("function (")) enter(unit.drop_back());
   if (unit.starts_with("module (")) enter("");
-  return !is_contained(skipped_, std::string_view(pass));
+  return !functions_.skips(pass);
 }
 
 }  // namespace hone

@@ -15,6 +15,28 @@ namespace hone {
 // The pool::Shape bits that a function has.
 unsigned shape_of(const llvm::Function& function);
 
+// The settings of some functions, of which one function's options hold at a time. Settings that are
+// not admitted for the target are ignored.
+class FunctionSettings {
+ public:
+  explicit FunctionSettings(const llvm::Triple& triple);
+
+  // Gives the function its attributes at once.
+  void add(llvm::Function& function, const Choices& settings);
+  const Choices& admitted(const llvm::Function& function) { return functions_[function.getName()]; }
+  void clear();
+
+  void enter(llvm::StringRef function);
+  bool skips(llvm::StringRef pass) const;
+
+ private:
+  unsigned target_;
+  llvm::StringMap<Choices> functions_;
+  const Choices* current_ = nullptr;
+  ScopedOptions options_;
+  std::vector<std::string_view> skipped_;
+};
+
 // Holds for every code generation pipeline that is built and run while it lives. Settings that are
 // not admitted for the machine's target are ignored.
 class CodegenSettings : llvm::OptPassGate {
@@ -28,9 +50,9 @@ class CodegenSettings : llvm::OptPassGate {
   void set_function(llvm::Function& function, const Choices& settings);
 
   // Forgets the functions, once their code has been generated.
-  void clear_functions();
+  void clear_functions() { functions_.clear(); }
 
-  void enter(llvm::StringRef function) const;
+  void enter(llvm::StringRef function) const { functions_.enter(function); }
 
  private:
   bool isEnabled() const override { return true; }
@@ -41,12 +63,8 @@ class CodegenSettings : llvm::OptPassGate {
   bool packs_unwinding_;
   bool outlines_ = false;
   llvm::RegisterTargetPassConfigCallback on_pipeline_;
-  llvm::StringMap<Choices> functions_;
   ScopedOptions module_options_;
-  // LLVM asks through a const method.
-  mutable const Choices* current_ = nullptr;
-  mutable ScopedOptions function_options_;
-  mutable std::vector<std::string_view> skipped_;
+  mutable FunctionSettings functions_;  // LLVM asks through a const method.
 };
 
 }  // namespace hone

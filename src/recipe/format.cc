@@ -4,23 +4,12 @@
 #include <algorithm>
 #include <set>
 
+#include "recipe/line.h"
 #include "recipe/lock.h"
 #include "recipe/pool.h"
 
 namespace hone {
 namespace {
-
-std::string quote(std::string_view text) {
-  std::string result = "\"";
-  for (const unsigned char byte : text) {
-    if (byte < ' ' || byte == 0x7f || byte == '"' || byte == '\\') {
-      result += fmt::format("\\x{:02x}", byte);
-    } else {
-      result += static_cast<char>(byte);
-    }
-  }
-  return result + '"';
-}
 
 template <class Item>
 std::string choices_line(std::string_view key, std::span<const Item> items, const Choices& chosen) {
@@ -37,16 +26,24 @@ std::string format_function(const Entry& entry, const std::string& name) {
   for (const auto& [callee, calls] : found->second.inlined) {
     text += fmt::format("    inline {} {}\n", quote(callee), fmt::join(calls, " "));
   }
-  return text + choices_line("    passes", pool::passes(), found->second.passes) +
-         choices_line("    settings", pool::function_settings(), found->second.settings);
+  text += choices_line("    passes", pool::passes(), found->second.passes);
+  text += choices_line("    settings", pool::function_settings(), found->second.settings);
+  for (const auto& [loop, settings] : found->second.loops) {
+    text += choices_line(fmt::format("    loop {}", loop), pool::loop_settings(), settings);
+  }
+  return text;
 }
 
 std::string format_entry(const Entry& entry) {
   std::string text = fmt::format(
-      "\nfile {}\n  goal size\n  target {}\n  llvm {}\n  source {:016x}\n  flags {:016x}\n"
+      "\nfile {}\n  goal {}\n  target {}\n  llvm {}\n  source {:016x}\n  flags {:016x}\n"
       "  input {:016x}\n  size {} {}\n  trials {}\n",
-      quote(entry.file), quote(entry.target), quote(entry.llvm), entry.source, entry.flags,
-      entry.input, entry.size.before, entry.size.after, entry.trials);
+      quote(entry.file), name_of(entry.recipe.goal), quote(entry.target), quote(entry.llvm),
+      entry.source, entry.flags, entry.input, entry.size.before, entry.size.after, entry.trials);
+  if (const auto& time = entry.time) {
+    text += fmt::format("  time {} {} {} {}\n", time->before, time->after, time->least, time->most);
+  }
+  if (entry.recipe.profile != 0) text += fmt::format("  profile {:016x}\n", entry.recipe.profile);
   text += choices_line("  start", pool::starts(), entry.recipe.start);
   text += choices_line("  module", pool::module_settings(), entry.recipe.settings);
   std::set<std::string> names;

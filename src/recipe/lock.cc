@@ -29,7 +29,8 @@ void merge_entries(Lock& lock, Lock entries) {
     bool outdated = false;
     for (auto [at, end] = by_file.equal_range(old.file); at != end; ++at) {
       Entry& entry = *at->second;
-      if (old.input == entry.input && old.size.before == entry.size.before &&
+      if (old.recipe.goal == Goal::Size && entry.recipe.goal == Goal::Size &&
+          old.input == entry.input && old.size.before == entry.size.before &&
           old.size.after < entry.size.after) {
         const Hash source = entry.source;
         entry = old;

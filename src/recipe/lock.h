@@ -20,6 +20,16 @@ struct Sizes {
   bool operator==(const Sizes&) const = default;
 };
 
+// Of the whole workload, in microseconds.
+struct Timing {
+  uint64_t before = 0;
+  uint64_t after = 0;
+  uint64_t least = 0;  // The confidence interval of `after`.
+  uint64_t most = 0;
+
+  bool operator==(const Timing&) const = default;
+};
+
 struct Entry {
   std::string file;  // Relative to the lock file's folder.
   std::string target;
@@ -31,6 +41,7 @@ struct Entry {
   uint64_t trials = 0;
   Recipe recipe;
   std::map<std::string, Sizes> function_sizes;
+  std::optional<Timing> time = {};
 
   bool operator==(const Entry&) const = default;
 };
@@ -52,7 +63,7 @@ Result<Lock> read_lock(const fs::path& path, const FileFilter& wanted = {});
 // wait their turn. A damaged file is an error, and stays as it is.
 Result<> update_lock(const fs::path& path, const std::function<void(Lock&)>& edit);
 
-// Adds entries and removes those that they outdate. One that is better for the same input stays.
+// Adds entries and removes those that they outdate. One that is smaller for the same input stays.
 void merge_entries(Lock& lock, Lock entries);
 
 // Equal for files that differ only in line endings and a byte order mark.

@@ -1,110 +1,59 @@
 // Reads the text of a lock file, which may come from anyone.
-#include <charconv>
 #include <set>
 
+#include "recipe/line.h"
 #include "recipe/lock.h"
 #include "recipe/pool.h"
-#include "support/progress.h"
 
 namespace hone {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\r";
-
-std::string shown(std::string_view text) { return printable(text.substr(0, 60)); }
-
-std::string lower_case(std::string_view word) {
-  std::string result(word);
-  for (char& letter : result)
-    letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
-  return result;
+Result<Sizes> read_sizes(Line& line) {
+  const auto before = HONE_TRY(line.number<uint32_t>());
+  return Sizes{.before = before, .after = HONE_TRY(line.number<uint32_t>())};
 }
 
-// The values on one line. Errors give the cause alone.
-class Line {
- public:
-  explicit Line(std::string_view text) : rest_(text) { skip_blanks(); }
-
-  bool done() const { return rest_.empty() || rest_[0] == '#'; }
-
-  std::string word() {
-    const std::string_view word = rest_.substr(0, rest_.find_first_of(kBlanks));
-    rest_.remove_prefix(word.size());
-    skip_blanks();
-    return lower_case(word);
+Result<Timing> read_timing(Line& line) {
+  Timing timing;
+  for (uint64_t* time : {&timing.before, &timing.after, &timing.least, &timing.most}) {
+    *time = HONE_TRY(line.number<uint64_t>());
+    if (*time == 0) return bad_input("a time cannot be 0");
   }
+  return timing;
+}
 
-  template <class Number>
-  Result<Number> number(int base = 10) {
-    const std::string text = word();
-    Number value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-    if (error != std::errc() || end != text.data() + text.size()) {
-      return bad_input("expected a number, found '{}'", shown(text));
+Result<Goal> read_goal(Line& line) {
+  const std::string name = line.word();
+  for (const Goal goal : {Goal::Size, Goal::Speed}) {
+    if (name == name_of(goal)) return goal;
+  }
+  return bad_input("unknown goal");
+}
+
+template <class Item>
+Result<Choices> read_choices(Line& line, std::span<const Item> items, std::string_view kind) {
+  Choices chosen;
+  do {
+    const std::string name = line.word();
+    const auto index = pool::find(items, name);
+    if (!index) return bad_input("'{}' is not a {} that this Hone knows", shown(name), kind);
+    if (chosen.size() == kMaxPasses) return bad_input("more than {} names", kMaxPasses);
+    chosen.push_back(*index);
+  } while (!line.done());
+  return chosen;
+}
+
+Result<Choices> read_settings(Line& line, std::span<const pool::Setting> items) {
+  Choices chosen = HONE_TRY(read_choices(line, items, "setting"));
+  std::set<std::string_view> groups;
+  for (const uint16_t index : chosen) {
+    if (!groups.insert(items[index].group()).second) {
+      return bad_input("'{}' is set twice", items[index].group());
     }
-    return value;
   }
-
-  Result<std::string> quoted() {
-    const size_t close = rest_.find('"', 1);
-    if (!rest_.starts_with('"') || close == std::string_view::npos) {
-      return bad_input("expected text in double quotes");
-    }
-    std::string text;
-    for (size_t at = 1; at < close; ++at) {
-      if (rest_[at] != '\\') {
-        text += rest_[at];
-        continue;
-      }
-      const auto byte = at + 3 < close && rest_[at + 1] == 'x'
-                            ? Line(rest_.substr(at + 2, 2)).number<uint8_t>(16)
-                            : bad_input("");
-      if (!byte) return bad_input("a backslash must start an escape such as \\x5c");
-      text += static_cast<char>(*byte);
-      at += 3;
-    }
-    rest_.remove_prefix(close + 1);
-    skip_blanks();
-    return text;
-  }
-
-  Result<Sizes> sizes() {
-    const auto before = HONE_TRY(number<uint32_t>());
-    return Sizes{.before = before, .after = HONE_TRY(number<uint32_t>())};
-  }
-
-  template <class Item>
-  Result<Choices> choices(std::span<const Item> items, std::string_view kind) {
-    Choices chosen;
-    do {
-      const std::string name = word();
-      const auto index = pool::find(items, name);
-      if (!index) return bad_input("'{}' is not a {} that this Hone knows", shown(name), kind);
-      if (chosen.size() == kMaxPasses) return bad_input("more than {} names", kMaxPasses);
-      chosen.push_back(*index);
-    } while (!done());
-    return chosen;
-  }
-
-  Result<Choices> settings(std::span<const pool::Setting> items) {
-    Choices chosen = HONE_TRY(choices(items, "setting"));
-    std::set<std::string_view> groups;
-    for (const uint16_t index : chosen) {
-      if (!groups.insert(items[index].group()).second) {
-        return bad_input("'{}' is set twice", items[index].group());
-      }
-    }
-    std::ranges::sort(chosen);
-    return chosen;
-  }
-
- private:
-  void skip_blanks() {
-    rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(kBlanks)));
-  }
-
-  std::string_view rest_;
-};
+  std::ranges::sort(chosen);
+  return chosen;
+}
 
 template <class Field, class Value>
 Result<> store(Field& field, Result<Value> value) {
@@ -140,7 +89,8 @@ class Parser {
     } else if (key == "function") {
       HONE_CHECK(open_function(line));
     } else {
-      if (key != "inline" && !keys_.insert(key).second) return bad_input("a second '{}'", key);
+      const bool repeats = key == "inline" || key == "loop";
+      if (!repeats && !keys_.insert(key).second) return bad_input("a second '{}'", key);
       HONE_CHECK(function_ ? read_function_field(key, line, *entry_, *function_)
                            : read_entry_field(key, line, *entry_));
     }
@@ -201,26 +151,35 @@ class Parser {
   }
 
   static Result<> read_entry_field(const std::string& key, Line& line, Entry& entry) {
-    if (key == "goal") return line.word() == "size" ? Result<>() : bad_input("unknown goal");
+    if (key == "goal") return store(entry.recipe.goal, read_goal(line));
+    if (key == "time") return store(entry.time, read_timing(line));
+    if (key == "profile") return store(entry.recipe.profile, line.number<Hash>(16));
     if (key == "target") return store(entry.target, line.quoted());
     if (key == "llvm") return store(entry.llvm, line.quoted());
     if (key == "source") return store(entry.source, line.number<Hash>(16));
     if (key == "flags") return store(entry.flags, line.number<Hash>(16));
     if (key == "input") return store(entry.input, line.number<Hash>(16));
-    if (key == "size") return store(entry.size, line.sizes());
+    if (key == "size") return store(entry.size, read_sizes(line));
     if (key == "trials") return store(entry.trials, line.number<uint64_t>());
-    if (key == "start") return store(entry.recipe.start, line.choices(pool::starts(), "start"));
+    if (key == "start")
+      return store(entry.recipe.start, read_choices(line, pool::starts(), "start"));
     if (key == "module")
-      return store(entry.recipe.settings, line.settings(pool::module_settings()));
+      return store(entry.recipe.settings, read_settings(line, pool::module_settings()));
     return bad_input("'{}' does not belong in an entry", shown(key));
   }
 
   static Result<> read_function_field(const std::string& key, Line& line, Entry& entry,
                                       const std::string& name) {
-    if (key == "size") return store(entry.function_sizes[name], line.sizes());
+    if (key == "size") return store(entry.function_sizes[name], read_sizes(line));
     FunctionRecipe& recipe = entry.recipe.functions[name];
-    if (key == "passes") return store(recipe.passes, line.choices(pool::passes(), "pass"));
-    if (key == "settings") return store(recipe.settings, line.settings(pool::function_settings()));
+    if (key == "passes") return store(recipe.passes, read_choices(line, pool::passes(), "pass"));
+    if (key == "settings")
+      return store(recipe.settings, read_settings(line, pool::function_settings()));
+    if (key == "loop") {
+      const auto [loop, fresh] = recipe.loops.try_emplace(HONE_TRY(line.number<unsigned>()));
+      if (!fresh) return bad_input("a second loop {}", loop->first);
+      return store(loop->second, read_settings(line, pool::loop_settings()));
+    }
     if (key != "inline") return bad_input("'{}' does not belong in a function", shown(key));
     auto& calls = recipe.inlined[HONE_TRY(line.quoted())];
     do {

@@ -27,6 +27,7 @@ enum Target : uint8_t { kX86 = 1, kArm = 2, kAArch64 = 4, kRiscV = 8, kWasm = 16
 // Targets that the differential tests do not run on get passes and few settings.
 inline constexpr unsigned kTested = kX86 | kArm | kAArch64 | kRiscV | kWasm;
 inline constexpr unsigned kNative = kTested & ~kWasm;
+inline constexpr unsigned kTimed = kX86 | kAArch64;
 inline constexpr unsigned kAny = kTested | kOther;
 
 Target target_of(std::string_view triple);
@@ -36,11 +37,20 @@ enum class Effect : uint8_t {
   Option,     // Sets LLVM options: "name=value name=value".
   Attribute,  // Sets a function attribute: "name=value".
   Feature,    // Adds tuning features, which change no instruction set.
+  Hint,       // Gives a loop LLVM's hints: "name=value name=value".
   Special,    // Has code of its own, found by name.
 };
 
-// What a function must have for a setting to be worth pricing.
-enum Shape : uint8_t { kBranch = 1, kLoop = 2, kSwitch = 4, kSelect = 8, kBlockCopy = 16 };
+// What a function or a loop must have for a setting to be worth pricing.
+enum Shape : uint8_t {
+  kBranch = 1,
+  kLoop = 2,
+  kSwitch = 4,
+  kSelect = 8,
+  kBlockCopy = 16,
+  kInnermost = 32,
+  kOuter = 64
+};
 
 struct Setting {
   std::string_view name;  // Of those that are alike up to "=", a recipe has at most one.
@@ -60,7 +70,21 @@ struct Start {
 std::span<const Pass> passes();
 std::span<const Setting> function_settings();
 std::span<const Setting> module_settings();
+std::span<const Setting> loop_settings();
 std::span<const Start> starts();
+
+// What the search for speed tries. Its prior is the gain that it may hope for, as a percentage of
+// the time of the function or loop. The priors in the tables above are for size.
+struct Hope {
+  std::string_view name;
+  double prior;
+};
+
+std::span<const Hope> passes_for_speed();
+std::span<const Hope> function_settings_for_speed();
+
+// The settings for all hot units that the search compares first, the most promising first.
+const std::vector<Choices>& module_settings_for_speed();
 
 template <class Item>
 std::optional<uint16_t> find(std::span<const Item> items, std::string_view name) {

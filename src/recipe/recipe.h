@@ -7,9 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "support/hash.h"
+
 namespace hone {
 
 using Choices = std::vector<uint16_t>;
+
+enum class Goal : uint8_t { Size, Speed };
+
+inline std::string_view name_of(Goal goal) { return goal == Goal::Size ? "size" : "speed"; }
 
 inline constexpr size_t kMaxPasses = 256;
 
@@ -20,6 +26,7 @@ struct FunctionRecipe {
   InlinedCalls inlined;
   Choices passes;
   Choices settings;
+  std::map<unsigned, Choices> loops = {};  // They count from zero, each before those within it.
 
   bool operator==(const FunctionRecipe&) const = default;
 };
@@ -29,9 +36,13 @@ struct Recipe {
   Choices start;  // Changes to clang's pipeline, which runs before everything else.
   Choices settings;
   std::map<std::string, FunctionRecipe> functions;
+  Goal goal = Goal::Size;
+  Hash profile = 0;  // Zero for none.
 
   bool operator==(const Recipe&) const = default;
-  bool empty() const { return start.empty() && settings.empty() && functions.empty(); }
+  bool empty() const {
+    return start.empty() && settings.empty() && functions.empty() && profile == 0;
+  }
 };
 
 }  // namespace hone

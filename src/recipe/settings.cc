@@ -68,6 +68,30 @@ constexpr Setting kFunctionSettings[] = {
   {"spill=size", 0.07, kNative, Option, "split-spill-mode=size", kBranch},
   {"table-entries=8", 0.08, kX86 | kArm, Option, "min-jump-table-entries=8", kSwitch},
   {"tail-merge=2", 0.02, kNative, Option, "tail-merge-size=2", kBranch},
+  // For speed alone.
+  {"align=64", 0, kAny, Special},
+  {"align-blocks", 0, kTimed, Option, "align-all-nofallthru-blocks=4", kBranch},
+  {"align-loops=32", 0, kTimed, Special, "", kLoop},
+  {"align-loops=64", 0, kTimed, Special, "", kLoop},
+  {"branch-merging=more", 0, kX86, Option, "x86-br-merging-base-cost=8", kBranch},
+  {"cmov=always", 0, kX86, Option, "x86-cmov-converter=0 disable-cgp-select2branch=1", kSelect},
+  {"ordered-reductions", 0, kTimed, Option, "force-ordered-reductions=1", kLoop},
+  {"peeling=none", 0, kTimed, Option, "unroll-allow-peeling=0", kLoop},
+  {"slp=none", 0, kTimed, Skip, "SLPVectorizerPass"},
+  {"slp=more", 0, kTimed, Option, "slp-threshold=-4"},
+  {"tail-copies=none", 0, kTimed, Option, "tail-dup-placement=0", kBranch},
+  {"tail-copies=more", 0, kTimed, Option, "tail-dup-placement-threshold=10 tail-dup-placement-aggressive-threshold=10 tail-dup-size=6", kBranch},
+  {"threaded", 0, kTimed, Option, "tail-dup-pred-size=2000 tail-dup-succ-size=2000", kSwitch},
+  {"tune=icelake", 0, kX86, Attribute, "tune-cpu=icelake-server"},
+  {"tune=zen", 0, kX86, Attribute, "tune-cpu=znver3"},
+  {"unroll=none", 0, kTimed, Skip, "LoopUnrollPass", kLoop},
+  {"unroll=more", 0, kTimed, Option, "unroll-runtime=1 unroll-allow-partial=1 unroll-partial-threshold=200 unroll-max-count=4 flat-loop-tripcount-threshold=0", kLoop},
+  {"unroll=full", 0, kTimed, Option, "unroll-threshold=2500", kLoop},
+  {"vectors=none", 0, kTimed, Skip, "LoopVectorizePass", kLoop},
+  {"vectors=128", 0, kX86, Attribute, "prefer-vector-width=128"},
+  {"vectors=full", 0, kTimed, Option, "vectorizer-maximize-bandwidth=1", kLoop},
+  {"weights=none", 0, kTimed, Special, "", kBranch},
+  {"weights=unpredictable", 0, kTimed, Special, "", kBranch},
 };
 
 // LLVM's outliner runs once at most: a second run writes registers behind the first one's callers.
@@ -76,6 +100,9 @@ constexpr Setting kModuleSettings[] = {
   {"outliner=bytes", 1, kX86, Special},
   {"outliner=always", 1, kAArch64 | kArm | kRiscV, Option, "enable-machine-outliner=always"},
   {"no-global-merge", 1, kAArch64 | kArm | kRiscV, Option, "enable-global-merge=0"},
+  {"inline=plain", 0, kAny, Option, "inline-enable-cost-benefit-analysis=0"},
+  {"inline=hot", 0, kAny, Option, "inline-enable-cost-benefit-analysis=0"},
+  {"inline=hotter", 0, kAny, Option, "inline-enable-cost-benefit-analysis=0"},
 };
 // clang-format on
 

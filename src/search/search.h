@@ -41,7 +41,8 @@ struct Space {
   std::vector<double> step_priors;
   std::vector<double> setting_priors;
   std::vector<unsigned> setting_groups;
-  std::vector<Gene> tidying_steps;  // Those that often pay after another step.
+  std::vector<unsigned> setting_families = {};  // Of those that do one thing, more or less.
+  std::vector<Gene> tidying_steps;              // Those that often pay after another step.
   std::vector<Sequence> seeds;
   size_t max_length = 0;
 
@@ -95,6 +96,9 @@ class Strategy {
 using MakeStrategy = std::unique_ptr<Strategy>(const Space& space, const Outcome& start);
 
 MakeStrategy make_local_search, make_genetic_algorithm, make_hill_climber, make_random_search;
+
+// What local search becomes when there are only some tens of trials. It needs the families.
+MakeStrategy make_guided_search;
 
 struct NamedStrategy {
   std::string_view name;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 
@@ -98,6 +99,12 @@ fs::path resolved(const fs::path& path) {
 }
 
 void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
+
+void outdate(const char* path) {
+  const std::array<timespec, 2> times = {timespec{.tv_sec = 0, .tv_nsec = UTIME_OMIT},
+                                         timespec{.tv_sec = 2, .tv_nsec = 0}};
+  utimensat(AT_FDCWD, path, times.data(), 0);
+}
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;

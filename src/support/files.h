@@ -50,6 +50,9 @@ bool is_file(const fs::path& path);
 // Makes a file as new as if it had just been written.
 void touch(const fs::path& path);
 
+// Build tools take an old output for one that needs making. It makes system calls alone.
+void outdate(const char* path);
+
 // A private folder that is removed with this object. Those that killed runs left behind are
 // removed when the next one is made.
 class TemporaryFolder {

@@ -44,7 +44,8 @@ Result<Process> Process::start(const Command& command) {
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, command.log.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, 0600);
   }
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, command.output >= 0 ? command.output : STDERR_FILENO,
+                                   STDOUT_FILENO);
   if (command.inherited >= 0) {
     posix_spawn_file_actions_adddup2(&actions, command.inherited, kInheritedDescriptor);
   }

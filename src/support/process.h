@@ -19,6 +19,7 @@ struct Command {
   std::map<std::string, std::string> environment = {};  // Added to this process's own.
   fs::path folder = {};
   fs::path log = {};   // Takes both output streams; without it they go to standard error.
+  int output = -1;     // Takes standard output instead.
   int inherited = -1;  // Becomes kInheritedDescriptor.
 };
 
@@ -35,6 +36,8 @@ class Process {
   // The exit status as a shell gives it. Passing the deadline is an error, and so is an interrupt,
   // unless it came earlier: then the program is part of saving the work.
   Result<int> wait(Clock::time_point deadline = Clock::time_point::max());
+
+  pid_t id() const { return id_; }
 
  private:
   explicit Process(pid_t id);

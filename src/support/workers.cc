@@ -38,11 +38,15 @@ pid_t fork_dependent() {
 }
 
 // The limit is on CPU time, so that a busy machine does not change which jobs fail.
-void answer(const Channel& channel, const nlohmann::json& job, const JobHandler& handle) {
+void start_timer(const nlohmann::json& job) {
   const auto micros = static_cast<long>(job[1].get<double>() * 1e6);
   const itimerval timer{.it_interval = {},
                         .it_value = {.tv_sec = micros / 1000000, .tv_usec = micros % 1000000}};
   setitimer(ITIMER_PROF, &timer, nullptr);
+}
+
+void answer(const Channel& channel, const nlohmann::json& job, const JobHandler& handle) {
+  start_timer(job);
   nlohmann::json reply = handle(job[0]);
   const itimerval off{};
   setitimer(ITIMER_PROF, &off, nullptr);
@@ -52,8 +56,6 @@ void answer(const Channel& channel, const nlohmann::json& job, const JobHandler&
 }
 
 [[noreturn]] void work(const Channel& channel, const JobHandler& handle) noexcept {
-  signal(SIGCHLD, SIG_DFL);
-  limit(RLIMIT_DATA, kWorkerMemoryLimit);
   while (const auto job = channel.receive()) {
     if (!(*job)[2].get<bool>()) {
       answer(channel, *job, handle);
@@ -109,15 +111,43 @@ class Backlog {
   std::vector<std::deque<size_t>> queues_;
 };
 
-}  // namespace
-
-void serve_workers(const Channel& control, const JobHandler& handle) {
+// Returns only in a worker.
+Channel fork_workers(const Channel& control) {
   // The host program's handlers would print a slow stack trace for each crash.
   for (int number = 1; number < NSIG; ++number) signal(number, SIG_DFL);
   signal(SIGCHLD, SIG_IGN);
   limit(RLIMIT_CORE, 0);
-  while (const auto channel = control.receive_channel()) {
-    if (fork_dependent() == 0) work(*channel, handle);
+  while (auto channel = control.receive_channel()) {
+    if (fork_dependent() != 0) continue;
+    signal(SIGCHLD, SIG_DFL);
+    limit(RLIMIT_DATA, kWorkerMemoryLimit);
+    return std::move(*channel);
+  }
+  _exit(0);
+}
+
+}  // namespace
+
+void serve_workers(const Channel& control, const JobHandler& handle) {
+  work(fork_workers(control), handle);
+}
+
+nlohmann::json fork_for_each_job(const Channel& control) {
+  const Channel channel = fork_workers(control);
+  while (const auto job = channel.receive()) {
+    const pid_t copy = fork_dependent();
+    if (copy == 0) {
+      start_timer(*job);
+      return (*job)[0];
+    }
+    int status = 0;
+    rusage usage{};
+    const bool done = copy > 0 && wait4(copy, &status, 0, &usage) == copy && status == 0;
+    const double seconds =
+        static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+        (1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec));
+    channel.send(nlohmann::json::array(
+        {done ? nlohmann::json(seconds) : nlohmann::json(), usage.ru_maxrss * 1024}));
   }
   _exit(0);
 }

@@ -25,6 +25,10 @@ using JobHandler = std::function<nlohmann::json(const nlohmann::json& request)>;
 // The server's side. Forks a worker for each channel that arrives, and exits when `control` closes.
 [[noreturn]] void serve_workers(const Channel& control, const JobHandler& handle);
 
+// The same for a server that goes on with its own work. This returns once for each job, with its
+// request, in a copy of the process. If that exits with 0, the reply is its CPU time.
+nlohmann::json fork_for_each_job(const Channel& control);
+
 class Workers {
  public:
   Workers(Channel control, size_t count) : control_(std::move(control)), channels_(count) {}

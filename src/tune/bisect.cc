@@ -35,7 +35,13 @@ class Bisection {
 
   // Everything else in a recipe builds on its start.
   Result<> divide_unit(Hash input, const Recipe& recipe) {
-    const Part start{.add = [&](Recipes& recipes) { recipes[input].start = recipe.start; }};
+    const Part start{.add = [&](Recipes& recipes) {
+      recipes[input] = {.start = recipe.start,
+                        .settings = {},
+                        .functions = {},
+                        .goal = recipe.goal,
+                        .profile = recipe.profile};
+    }};
     if (!HONE_TRY(admit(std::span(&start, 1)))) return {};
     std::vector<Part> parts = {
         {.add = [&](Recipes& recipes) { recipes[input].settings = recipe.settings; }}};

@@ -1,30 +1,31 @@
 #include "tune/build.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cmath>
 
 #include "recipe/lock.h"
 #include "support/process.h"
+#include "support/text.h"
 #include "tune/allowance.h"
 
 namespace hone {
 namespace {
 
-// Build tools take an old output for one that needs making. It is not deleted: it still works.
+// Outputs are not deleted: they still work.
 void outdate(const Record& record) {
-  const std::array<timespec, 2> times = {timespec{.tv_sec = 0, .tv_nsec = UTIME_OMIT},
-                                         timespec{.tv_sec = 2, .tv_nsec = 0}};
   for (const std::string& output : record.outputs) {
-    if (is_file(output)) utimensat(AT_FDCWD, output.c_str(), times.data(), 0);
+    if (is_file(output)) hone::outdate(output.c_str());
   }
 }
 
-Recipe recipe_for(const Recipes& recipes, Hash input) {
-  const auto found = recipes.find(input);
-  return found == recipes.end() ? Recipe{} : found->second;
+// All that decides what a compile gives.
+auto fate_of(const Record& record, const Build::Plan& plan) {
+  const auto ready = plan.ready.find(record.id);
+  if (ready != plan.ready.end()) return std::tuple(ready->second, Recipe{}, false);
+  const auto recipe = plan.recipes.find(record.input);
+  return std::tuple(fs::path(), recipe == plan.recipes.end() ? Recipe{} : recipe->second,
+                    plan.counting);
 }
 
 }  // namespace
@@ -48,9 +49,32 @@ Result<Build> Build::create(std::vector<std::string> command, std::string check,
                std::move(lock));
 }
 
-Result<> Build::offer(const Recipes& recipes) {
+Result<> Build::keep_objects() {
+  turn_ = HONE_TRY(take_turn());
+  return write_atomically(session() / kKeepingObjects, "");
+}
+
+// Two tuners in one folder take turns, since their builds may write the same files.
+Result<Descriptor> Build::take_turn() const {
+  return turn_ ? Descriptor() : lock_folder(lock_.parent_path());
+}
+
+Result<> Build::offer_profiles(const Profiles& profiles) const {
+  return write_atomically(profile_beside(session() / kCandidates), format_profiles(profiles));
+}
+
+Result<> Build::offer(const Plan& plan) const {
+  std::error_code error;
+  fs::remove(session() / kCounting, error);
+  if (plan.counting) HONE_CHECK(write_atomically(session() / kCounting, ""));
+  for (const auto& [id, object] : built_.ready)
+    fs::remove(session_file(session(), id, kReadyObject), error);
+  for (const auto& [id, object] : plan.ready) {
+    fs::create_symlink(object, session_file(session(), id, kReadyObject), error);
+    if (error) return failure("{}: {}", session().string(), error.message());
+  }
   Lock candidates;
-  for (const auto& [input, recipe] : recipes) {
+  for (const auto& [input, recipe] : plan.recipes) {
     Entry& entry = candidates.emplace_back();
     entry.file = fmt::format("{:016x}", input);
     entry.recipe = recipe;
@@ -68,8 +92,8 @@ Result<int> Build::run(const std::vector<std::string>& arguments, bool quiet,
                                           : later(Clock::now(), seconds));
 }
 
-std::string Build::log_tail() const {
-  const std::string log = read_file(session_.path() / "log").value_or("");
+std::string tail_of(const fs::path& path) {
+  const std::string log = read_file(path).value_or("");
   const size_t from = log.size() > 2000 ? log.find('\n', log.size() - 2000) + 1 : 0;
   const std::string tail = log.substr(from, log.find_last_not_of('\n') + 1 - from);
   return tail.empty() ? "" : ":\n" + tail;
@@ -90,11 +114,12 @@ Result<std::vector<Record>> Build::read_records() const {
 }
 
 Result<std::vector<Record>> Build::record() {
-  // Two tuners in one folder take turns, since their builds may write the same files.
-  const Descriptor turn = HONE_TRY(lock_folder(lock_.parent_path()));
+  const Descriptor turn = HONE_TRY(take_turn());
   HONE_CHECK(offer({}));
   // Whatever lists the lock file among its dependencies is now out of date.
   touch(lock_);
+  std::error_code ignored;
+  began_ = fs::last_write_time(lock_, ignored);
   const auto began = Clock::now();
   auto status = run(command_, /*quiet=*/false, kUnlimited);
   build_seconds_ = seconds_since(began);
@@ -107,7 +132,7 @@ Result<std::vector<Record>> Build::record() {
     check_seconds_ = seconds_since(began) - build_seconds_;
     if (status && *status != 0) {
       status = bad_input("the --check command fails before any tuning, with exit status {}{}",
-                         *status, log_tail());
+                         *status, tail_of(session() / "log"));
     }
   }
   // These outputs ignore the lock file. However this run ends, the next build replaces them.
@@ -123,13 +148,28 @@ void Build::outdate_all() const {
   }
 }
 
-Result<Build::Outcome> Build::replay(const Recipes& recipes) {
-  const Descriptor turn = HONE_TRY(lock_folder(lock_.parent_path()));
-  HONE_CHECK(offer(recipes));
-  for (const Record& record : recorded_) {
-    if (recipe_for(recipes, record.input) != recipe_for(built_, record.input)) outdate(record);
+std::set<fs::path> Build::outputs() const {
+  std::set<fs::path> paths;
+  for (const auto& file : fs::directory_iterator(session())) {
+    if (file.path().extension() != kLinked) continue;
+    const std::string names = read_file(file.path()).value_or("");
+    for (const fs::path path : words(names, '\0')) {
+      if (std::error_code ignored; fs::last_write_time(path, ignored) >= began_) paths.insert(path);
+    }
   }
-  built_ = recipes;
+  for (const Record& record : recorded_) paths.insert(record.outputs.begin(), record.outputs.end());
+  std::erase_if(paths, [](const fs::path& path) { return !is_file(path); });
+  return paths;
+}
+
+Result<Build::Outcome> Build::replay(const Plan& plan) {
+  const Descriptor turn = HONE_TRY(take_turn());
+  HONE_CHECK(offer(plan));
+  for (const Record& record : recorded_) {
+    if (fate_of(record, plan) != fate_of(record, built_) || !complete_) outdate(record);
+  }
+  built_ = plan;
+  complete_ = false;
   Outcome outcome;
   // A wrong program may never end, and a build may run programs too.
   const auto attempt = [&](std::string_view what, const std::vector<std::string>& arguments,
@@ -137,11 +177,13 @@ Result<Build::Outcome> Build::replay(const Recipes& recipes) {
     const auto status = run(arguments, /*quiet=*/true, 10 + (10 * usual_seconds));
     if (!status && status.error().exit != Exit::Failed) return tl::unexpected(status.error());
     if (!status) outcome.fault = fmt::format("{} timed out", what);
-    if (status && *status != 0) outcome.fault = fmt::format("{} failed{}", what, log_tail());
+    if (status && *status != 0)
+      outcome.fault = fmt::format("{} failed{}", what, tail_of(session() / "log"));
     return {};
   };
   HONE_CHECK(attempt("the build", command_, build_seconds_ + 10));
-  if (outcome.fault.empty() && has_check()) {
+  complete_ = outcome.fault.empty();
+  if (outcome.fault.empty() && plan.checked && has_check()) {
     HONE_CHECK(attempt("the check", {"/bin/sh", "-c", check_}, seconds()));
   }
   outcome.records = HONE_TRY(read_records());

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "compile/protocol.h"
+#include "recipe/profile.h"
 #include "support/watchdog.h"
 
 namespace hone {
 
 // By the input that each is for.
 using Recipes = std::map<Hash, Recipe>;
+
+// The end of a log, after a colon, for a message; or nothing.
+std::string tail_of(const fs::path& path);
 
 class Build {
  public:
@@ -22,8 +26,27 @@ class Build {
     std::vector<Record> records;
   };
 
-  // Builds again, quietly, with recipes, and runs the check.
-  Result<Outcome> replay(const Recipes& recipes);
+  struct Plan {
+    Recipes recipes = {};
+    std::map<Hash, fs::path> ready = {};  // By a compile's id, an object that it only has to copy.
+    bool counting = false;
+    bool checked = true;
+  };
+
+  // Builds again, quietly, and runs the check.
+  Result<Outcome> replay(const Plan& plan);
+
+  // Those that the recipes of later plans name.
+  Result<> offer_profiles(const Profiles& profiles) const;
+
+  // Comes before the first build, whose objects stay in the session folder. From here until it is
+  // released, no other tuner builds in the lock file's folder.
+  Result<> keep_objects();
+  void release_folder() { turn_ = Descriptor(); }
+
+  // The files that the first build is known to have made.
+  std::set<fs::path> outputs() const;
+  const fs::path& session() const { return session_.path(); }
 
   // Makes the next build compile every recorded file.
   void outdate_all() const;
@@ -38,10 +61,10 @@ class Build {
   Build(TemporaryFolder session, std::vector<std::string> command, std::string check,
         fs::path lock);
 
-  Result<> offer(const Recipes& recipes);
+  Result<Descriptor> take_turn() const;
+  Result<> offer(const Plan& plan) const;
   Result<int> run(const std::vector<std::string>& arguments, bool quiet, double seconds) const;
   Result<std::vector<Record>> read_records() const;
-  std::string log_tail() const;
 
   TemporaryFolder session_;
   std::vector<std::string> command_;
@@ -49,7 +72,10 @@ class Build {
   fs::path lock_;
   Watchdog watchdog_;
   std::vector<Record> recorded_;
-  Recipes built_;
+  Descriptor turn_;
+  fs::file_time_type began_;
+  Plan built_;
+  bool complete_ = true;  // The last build did all that was planned.
   double build_seconds_ = 0;
   double check_seconds_ = 0;
 };

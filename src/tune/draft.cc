@@ -40,7 +40,7 @@ void Draft::adopt(const Recipe& recipe) {
   for (uint32_t function = 0; function < survey_.size(); ++function) {
     const auto found = recipe.functions.find(survey_[function].name);
     if (found == recipe.functions.end() || !survey_[function].tunable) continue;
-    const auto& [inlined, passes, settings] = found->second;
+    const auto& [inlined, passes, settings, loops] = found->second;
     set_genome(function, {.sequence = passes, .settings = settings});
     const auto& sites = survey_[function].sites;
     for (uint32_t site = 0; site < sites.size(); ++site) {

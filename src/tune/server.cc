@@ -32,10 +32,9 @@ size_t instructions_in(const Survey& survey, const PriceRequest& request) {
   return instructions;
 }
 
-std::unique_ptr<TrialServer> TrialServer::launch(const Record& unit, const Choices& start,
-                                                 size_t workers, const Stop& stop) {
+std::optional<Launched> launch_server(const Record& unit, const Setup& setup, const Stop& stop) {
   auto ends = Channel::pair();
-  if (!ends) return nullptr;
+  if (!ends) return {};
   Channel control = std::move(ends->first);
   Command command{.arguments = {clang_path(Language::C)},
                   .environment = {{kServeVariable, "1"}, {"GLIBC_TUNABLES", kFastMalloc}},
@@ -46,17 +45,25 @@ std::unique_ptr<TrialServer> TrialServer::launch(const Record& unit, const Choic
   command.arguments.insert(command.arguments.end(), {"-o", "-", "-x", "ir", unit.bitcode});
   auto process = Process::start(command);
   ends = failure("closed");
-  if (!process || !control.send(Setup{.start = start, .undefined = unit.object.undefined})) {
-    return nullptr;
-  }
+  if (!process || !control.send(setup)) return {};
   const auto deadline = later(Clock::now(), 60 + (50 * unit.seconds));
   for (pollfd wait{.fd = control.descriptor(), .events = POLLIN, .revents = 0};
        poll(&wait, 1, 20) <= 0;) {
-    if (stop() || Clock::now() > deadline) return nullptr;
+    if (stop() || Clock::now() > deadline) return {};
   }
   const auto survey = control.receive();
-  if (!survey) return nullptr;
-  return std::make_unique<TrialServer>(std::move(*process), std::move(control), workers, *survey);
+  if (!survey) return {};
+  return Launched{.process = std::move(*process), .control = std::move(control), .survey = *survey};
+}
+
+std::unique_ptr<TrialServer> TrialServer::launch(const Record& unit, const Choices& start,
+                                                 size_t workers, const Stop& stop) {
+  Setup setup{.recipe = {}, .lock = "", .undefined = unit.object.undefined};
+  setup.recipe.start = start;
+  auto launched = launch_server(unit, setup, stop);
+  if (!launched) return nullptr;
+  return std::make_unique<TrialServer>(std::move(launched->process), std::move(launched->control),
+                                       workers, launched->survey);
 }
 
 std::vector<std::optional<Price>> TrialServer::price(std::span<const PriceRequest> requests,

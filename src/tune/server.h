@@ -12,9 +12,17 @@ using Stop = std::function<bool()>;
 // In the function and in what it inlines.
 size_t instructions_in(const Survey& survey, const PriceRequest& request);
 
+struct Launched {
+  Process process;
+  Channel control;
+  nlohmann::json survey;
+};
+
+// Nothing if clang fails with this setup, or is stopped.
+std::optional<Launched> launch_server(const Record& unit, const Setup& setup, const Stop& stop);
+
 class TrialServer {
  public:
-  // Nothing if clang fails with this start, or is stopped.
   static std::unique_ptr<TrialServer> launch(const Record& unit, const Choices& start,
                                              size_t workers, const Stop& stop);
 

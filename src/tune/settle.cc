@@ -1,6 +1,7 @@
 #include "tune/settle.h"
 
 #include "tune/bisect.h"
+#include "tune/entries.h"
 
 namespace hone {
 namespace {
@@ -14,16 +15,6 @@ Recipes recipes_of(const Findings& findings) {
 }
 
 std::string shown(const Record& record) { return fs::proximate(record.source).string(); }
-
-std::string what_went(const Recipe& before, const Recipe& after) {
-  if (after.empty()) return "its recipe";
-  std::string parts = before.settings == after.settings ? "" : "its module settings";
-  for (const auto& [name, recipe] : before.functions) {
-    if (after.functions.contains(name)) continue;
-    parts += fmt::format("{}the recipe for {}", parts.empty() ? "" : ", ", name);
-  }
-  return parts;
-}
 
 class Settlement {
  public:
@@ -55,7 +46,7 @@ class Settlement {
  private:
   // Why the build or the check failed, if it did.
   Result<std::string> replay(const Recipes& recipes) {
-    Build::Outcome outcome = HONE_TRY(build_.replay(recipes));
+    Build::Outcome outcome = HONE_TRY(build_.replay({.recipes = recipes}));
     for (Record& record : outcome.records) {
       if (!recorded_.contains(record.input)) changed_sources_.insert(record.source);
       const auto recipe = recipes.find(record.input);
@@ -73,9 +64,7 @@ class Settlement {
     }));
     for (auto& [input, finding] : findings_) {
       if (kept[input] == finding.recipe) continue;
-      notes_.push_back(fmt::format("{}: dropped {}, with which {}", shown(*recorded_[input]),
-                                   what_went(finding.recipe, kept[input]),
-                                   fault.substr(0, fault.find(':'))));
+      notes_.push_back(dropped_note(*recorded_[input], finding.recipe, kept[input], fault));
       finding.recipe = kept[input];
       revised_.insert(input);
     }

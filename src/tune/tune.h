@@ -8,11 +8,14 @@
 
 #include "recipe/lock.h"
 #include "search/search.h"
+#include "search/statistics.h"
 
 namespace hone {
 
 struct TuneOptions {
+  Goal goal = Goal::Size;
   std::vector<std::string> build;
+  std::string run;
   std::string check;
   std::optional<double> budget_seconds;
   std::optional<uint64_t> trials;
@@ -22,9 +25,16 @@ struct TuneOptions {
   bool trace = false;
 };
 
+struct SpeedResult {
+  double before = 0;  // Seconds. They are equal unless a gain was confirmed.
+  double after = 0;
+  std::optional<search::Interval> measured = {};  // The best candidate's speed-up, kept or not.
+};
+
 struct TuneResult {
   fs::path lock;
-  Lock entries;  // One for each file that was recorded.
+  Lock entries;  // Those that were written.
+  SpeedResult speed;
   std::vector<std::string> notes;
   double trials = 0;
   double seconds = 0;

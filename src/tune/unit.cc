@@ -37,7 +37,8 @@ Choices toggled(Choices settings, uint16_t index) {
 Choices module_settings_for(std::string_view triple) {
   Choices admitted;
   for (uint16_t index = 0; const pool::Setting& setting : pool::module_settings()) {
-    if ((setting.targets & pool::target_of(triple)) != 0) admitted.push_back(index);
+    if (setting.prior > 0 && (setting.targets & pool::target_of(triple)) != 0)
+      admitted.push_back(index);
     ++index;
   }
   return admitted;

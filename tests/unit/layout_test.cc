@@ -18,8 +18,9 @@ using Folders = std::set<std::string>;
 // A folder may also include whatever its arrows lead on to.
 const std::map<std::string, Folders>& arrows() {
   static const std::map<std::string, Folders> table = {
-      {"support", {}},         {"search", {"support"}},         {"recipe", {"support"}},
-      {"compile", {"recipe"}}, {"tune", {"compile", "search"}}, {"cli", {"tune"}},
+      {"support", {}},   {"search", {"support"}},          {"recipe", {"support"}},
+      {"loops", {}},     {"compile", {"recipe", "loops"}}, {"tune", {"compile", "search"}},
+      {"cli", {"tune"}},
   };
   return table;
 }

@@ -1,0 +1,78 @@
+#include "compile/branches.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include "compile/options.h"
+#include "recipe/pool.h"
+
+namespace hone {
+
+using namespace llvm;
+
+namespace {
+
+// A branch that goes its rarer way this often may be one that the processor cannot foresee.
+constexpr double kUnpredictable = 0.08;
+
+bool has(const Choices& settings, std::string_view name) {
+  return pool::has(pool::function_settings(), settings, name);
+}
+
+bool mark_unpredictable(Function& function) {
+  bool marked = false;
+  for (Instruction& instruction : instructions(function)) {
+    uint64_t taken = 0;
+    uint64_t other = 0;
+    if (!isa<BranchInst, SelectInst>(instruction) ||
+        !extractBranchWeights(instruction, taken, other) ||
+        static_cast<double>(std::min(taken, other)) <
+            kUnpredictable * static_cast<double>(taken + other)) {
+      continue;
+    }
+    instruction.setMetadata(LLVMContext::MD_unpredictable,
+                            MDBuilder(function.getContext()).createUnpredictable());
+    marked = true;
+  }
+  return marked;
+}
+
+void align_loops(Function& function, unsigned bytes) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    if (loop->isInnermost()) addStringMetadataToLoop(loop, "llvm.loop.align", bytes);
+  }
+}
+
+}  // namespace
+
+bool shape_branches(Function& function, const Choices& settings, const Pipelines& pipelines) {
+  if (has(settings, "weights=none")) {
+    function.setMetadata(LLVMContext::MD_prof, nullptr);
+    for (Instruction& instruction : instructions(function)) {
+      instruction.setMetadata(LLVMContext::MD_prof, nullptr);
+    }
+  }
+  if (has(settings, "weights=unpredictable")) {
+    if (!mark_unpredictable(function)) return false;
+    const ScopedOptions options(
+        "phi-node-folding-threshold=8 two-entry-phi-node-folding-threshold=16 "
+        "max-speculation-depth=20");
+    pipelines.run(function,
+                  "simplifycfg<speculate-unpredictables;hoist-common-insts;sink-common-insts;bonus-"
+                  "inst-threshold=2>,"
+                  "instcombine<no-verify-fixpoint>");
+    mark_unpredictable(function);
+  }
+  return true;
+}
+
+void finish_branches(Function& function, const Choices& settings) {
+  if (has(settings, "align-loops=32")) align_loops(function, 32);
+  if (has(settings, "align-loops=64")) align_loops(function, 64);
+}
+
+}  // namespace hone

@@ -1,0 +1,175 @@
+#include "compile/compilation.h"
+
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/IR/Verifier.h>
+
+#include "compile/branches.h"
+#include "compile/counters.h"
+#include "compile/fingerprint.h"
+#include "compile/replay.h"
+#include "compile/server.h"
+#include "recipe/lookup.h"
+#include "support/process.h"
+
+namespace hone {
+
+using namespace llvm;
+
+// A recipe whose profile is gone is as stale as one whose source has changed.
+void Compilation::take(Recipe recipe, const fs::path& lock) {
+  if (recipe.profile != 0) {
+    Profiles profiles = read_profiles(lock, {recipe.profile});
+    if (profiles.empty()) return;
+    profile_ = std::move(profiles.begin()->second);
+  }
+  recipe_ = std::move(recipe);
+}
+
+Result<> Compilation::take_from_lock(const fs::path& source, Hash input) {
+  for (const fs::path& lock : locks_for(source)) {
+    const Lock entries = HONE_TRY(entries_for(lock, source));
+    const auto entry = std::ranges::find(entries, input, &Entry::input);
+    note_build(lock, entries, entry != entries.end());
+    if (entry == entries.end()) continue;
+    const Hash text = hash_source(read_file(source).value_or(""));
+    if (text != entry->source) note_harmless_edit(lock, *entry, text);
+    take(entry->recipe, lock);
+    break;
+  }
+  return {};
+}
+
+Result<> Compilation::take_from_session(const fs::path& session, Module& module,
+                                        OptimizationLevel level, Hash input) {
+  const Record& record = recorder_.emplace(session, module, level, input).record();
+  if (!record.skipped.empty()) return {};
+  if (auto object = read_file(session_file(session, record.id, kReadyObject))) {
+    ready_object_ = std::move(*object);
+    return {};
+  }
+  if (is_file(session / kCounting)) {
+    counts_ = session_file(session, record.id, kCounts);
+    return {};
+  }
+  // Candidates are named by their input, which lets the reader skip the others.
+  const std::string name = fmt::format("{:016x}", input);
+  const Lock entries = HONE_TRY(
+      read_lock(session / kCandidates, [&](std::string_view file) { return file == name; }));
+  if (!entries.empty()) take(entries[0].recipe, session / kCandidates);
+  return {};
+}
+
+void Compilation::take_from_tuner() {
+  const auto message = control_.emplace(Descriptor(kInheritedDescriptor)).receive();
+  if (!message) _exit(1);
+  setup_ = *message;
+  take(setup_.recipe, setup_.lock);
+}
+
+bool Compilation::begin(Module& module, OptimizationLevel level) {
+  if (!environment(kServeVariable).empty()) {
+    take_from_tuner();
+  } else if (is_file(module.getSourceFileName())) {
+    const Hash input = fingerprint(module, level);
+    const fs::path session = environment(kSessionVariable);
+    const auto taken = session.empty() ? take_from_lock(module.getSourceFileName(), input)
+                                       : take_from_session(session, module, level, input);
+    if (!taken) module.getContext().emitError(taken.error().message);
+  }
+  if (recipe_.goal == Goal::Speed) {
+    if (!recipe_.empty()) speed_ = new SpeedPipeline(module, recipe_.settings);
+    return false;
+  }
+  start_ = StartOptions(recipe_.start, module);
+  start_.prepare(module);
+  return start_.minsize;
+}
+
+bool Compilation::before_inlining(Module& module, const Pipelines& pipelines) {
+  if (counts_.empty() && (speed_ == nullptr || !profile_)) return false;
+  prepare_for_counts(module, pipelines);
+  if (profile_) {
+    apply_profile(module, *profile_);
+    if (auto* summary = pipelines.modules().getCachedResult<ProfileSummaryAnalysis>(module)) {
+      summary->refresh();
+    }
+    return true;
+  }
+  const CounterLayout layout = add_counters(module, counts_, counts_.parent_path() / kMappings);
+  save_message(fs::path(counts_).replace_extension(kCounterLayout), layout);
+  // The program runs once, so the time goes to compiling it.
+  start_.defer_inlining = true;
+  return true;
+}
+
+bool Compilation::after_inlining(Module& module, const Pipelines& pipelines) {
+  if (speed_ == nullptr) return false;
+  if (control_) {
+    part_ = Part::serve(*control_, module, pipelines);
+    if (!part_->request().is_rest) recipe_.functions = part_->request().functions;
+  }
+  for (const auto& [name, recipe] : recipe_.functions) {
+    Function* function = module.getFunction(name);
+    if (function == nullptr || !is_tunable_for_speed(*function)) continue;
+    tuning_ = true;
+    const bool applied = speed_->tune(*function, recipe, pipelines);
+    tuning_ = false;
+    if (part_ && (!applied || verifyFunction(*function, &errs()))) _exit(1);
+  }
+  return true;
+}
+
+bool Compilation::runs(StringRef pass, const Function* function) {
+  if (ready_object_) return false;
+  if (!counts_.empty()) {
+    return !is_contained({"LoopVectorizePass", "SLPVectorizerPass", "LoopUnrollPass", "GVNPass"},
+                         pass);
+  }
+  if (speed_ == nullptr) return start_.runs(pass);
+  return tuning_ || ((!part_ || part_->needs(pass, function)) && speed_->runs(pass, function));
+}
+
+InlineAdvisor* Compilation::make_advisor(Module& module, FunctionAnalysisManager& analyses,
+                                         const InlineParams& params, InlineContext context) const {
+  const bool late = speed_ != nullptr && context.Pass != InlinePass::EarlyInliner;
+  return start_.make_advisor(module, analyses,
+                             late ? inline_params_for(recipe_.settings, params) : params, context);
+}
+
+void Compilation::generate_for_speed(Module& module, TargetMachine& machine) {
+  speed_->finish();
+  std::vector<std::pair<Function*, const Choices*>> tuned;
+  for (const auto& [name, recipe] : recipe_.functions) {
+    Function* function = module.getFunction(name);
+    if (function != nullptr && is_tunable_for_speed(*function)) {
+      tuned.emplace_back(function, &recipe.settings);
+    }
+  }
+  if (part_) part_->cut(module);
+  settings_ = new CodegenSettings(module.getContext(), machine, start_);
+  for (const auto [function, settings] : tuned) {
+    finish_branches(*function, *settings);
+    settings_->set_function(*function, *settings);
+  }
+}
+
+bool Compilation::before_code_generation(Module& module, TargetMachine& machine,
+                                         raw_pwrite_stream& output) {
+  if (ready_object_) {
+    output << *ready_object_;
+    return true;
+  }
+  if (speed_ != nullptr) {
+    generate_for_speed(module, machine);
+    return false;
+  }
+  if (control_) serve(*control_, setup_, start_, module, machine);
+  if (recipe_.empty()) return false;
+  PassRunner runner(machine);
+  start_.finish(module, runner);
+  settings_ = new CodegenSettings(module.getContext(), machine, start_);
+  apply_recipe(module, recipe_, runner, *settings_);
+  return false;
+}
+
+}  // namespace hone

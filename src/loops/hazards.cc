@@ -1,0 +1,150 @@
+#include "loops/hazards.h"
+
+namespace hone::loops {
+
+using namespace llvm;
+
+namespace {
+
+constexpr size_t kMaxAccesses = 400;
+constexpr size_t kMaxPairs = 400;
+
+MemoryLocation anywhere_from(const Access& access) {
+  return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(access.instruction),
+                                          access.instruction->getAAMetadata());
+}
+
+// Each lane does both before the next does either.
+bool stay_in_turn(const Nest& nest, const Access& left, const Access& right) {
+  const int stretch = nest.place(left.instruction->getParent()).stretch;
+  return !left.is_early && !right.is_early && stretch >= 0 &&
+         stretch == nest.place(right.instruction->getParent()).stretch &&
+         nest.loops.getLoopFor(nest.stretches[stretch].blocks[0]) == &nest.loop;
+}
+
+Value* either(IRBuilder<>& builder, Value* first, Value* second) {
+  if (first == nullptr || second == nullptr) return first != nullptr ? first : second;
+  return builder.CreateOr(first, second);
+}
+
+Value* check_fixed(Lanes& lanes, Bounds& bounds, const Access& left, const Access& right) {
+  IRBuilder<>& builder = lanes.builder();
+  Overlap overlap(lanes, bounds);
+  const bool same = left.address.base == right.address.base;
+  const auto base = [&](const Access& access) {
+    return builder.CreatePtrToInt(bounds.fixed(access.address.base), builder.getInt64Ty());
+  };
+  Value* gap = same ? builder.getInt64(0) : builder.CreateSub(base(left), base(right));
+  Value* safe = overlap.lanes_never_meet(left, right, gap);
+  if (same) safe = either(builder, safe, overlap.meet_in_order(left, right));
+  if (left.instruction == right.instruction) return safe;
+  return either(
+      builder, safe,
+      overlap.are_apart(overlap.extent(left, gap), overlap.extent(right, builder.getInt64(0))));
+}
+
+}  // namespace
+
+void Hazards::collect(const Nest& nest) {
+  for (BasicBlock* block : nest.blocks) {
+    for (Instruction& instruction : *block) {
+      if (isa<LoadInst, StoreInst>(instruction)) {
+        const bool shared = nest.manner != Manner::Vector && !nest.varies(&instruction);
+        accesses_.push_back(
+            {.instruction = &instruction,
+             .address = address_of(nest, instruction),
+             .size = block->getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)),
+             .is_early = shared || is_contained(nest.leading, &instruction)});
+      } else if (instruction.mayReadOrWriteMemory()) {
+        calls_.push_back(cast<CallBase>(&instruction));
+      }
+    }
+  }
+}
+
+bool Hazards::add_pair(const Nest& nest, const Access& left, const Access& right,
+                       BatchAAResults& aliases) {
+  if (stay_in_turn(nest, left, right) ||
+      aliases.isNoAlias(anywhere_from(left), anywhere_from(right))) {
+    return true;
+  }
+  for (const Access* access : {&left, &right}) {
+    if (!isModSet(aliases.getModRefInfoMask(anywhere_from(*access)))) return true;
+  }
+  auto lefts = rows_of(nest, left, aliases);
+  auto rights = rows_of(nest, right, aliases);
+  if (!lefts || !rights) return false;
+  pairs_.push_back({.left = std::move(*lefts), .right = std::move(*rights)});
+  return pairs_.size() <= kMaxPairs;
+}
+
+std::unique_ptr<Hazards> Hazards::find(const Nest& nest, AAResults& aliases) {
+  auto hazards = std::make_unique<Hazards>();
+  hazards->collect(nest);
+  const std::vector<Access>& accesses = hazards->accesses_;
+  if (accesses.size() > kMaxAccesses) return nullptr;
+  BatchAAResults across(aliases);
+  across.enableCrossIterationMode();
+  for (const Access& access : accesses) {
+    const bool writes = isa<StoreInst>(access.instruction);
+    const bool moves = access.is_early || !nest.in_tail(access.instruction->getParent());
+    if (moves && any_of(hazards->calls_, [&](const CallBase* call) {
+          const ModRefInfo effect = across.getModRefInfo(call, anywhere_from(access));
+          return writes ? isModOrRefSet(effect) : isModSet(effect);
+        })) {
+      return nullptr;
+    }
+    for (const Access& other : accesses) {
+      const bool seen = &other < &access && isa<StoreInst>(other.instruction);
+      if (writes && !seen && !hazards->add_pair(nest, access, other, across)) return nullptr;
+    }
+  }
+  return hazards;
+}
+
+void Hazards::check_loop(Lanes& lanes, Value* iterations) {
+  Bounds bounds(lanes, lanes.builder().getInt64(0), iterations);
+  const Loop* own = &lanes.nest().loop;
+  for (Pair& pair : pairs_) {
+    if ((pair.left.table || pair.right.table) && pair.left.loop != own && pair.right.loop != own) {
+      pair.known = compare_rows(lanes, bounds, pair.left, pair.right);
+    }
+  }
+  loop_valid_ = bounds.valid();
+}
+
+Value* Hazards::check_group(Lanes& lanes) const {
+  IRBuilder<>& builder = lanes.builder();
+  const Nest& nest = lanes.nest();
+  Bounds bounds(lanes, lanes.first(), lanes.count());
+  bounds.require(loop_valid_);
+  for (const Access& access : accesses_) {
+    lanes.set_address(access.instruction, access.address);
+    if (nest.manner == Manner::Vector && access.address.lane_stride != nullptr &&
+        nest.varies(access.instruction) && !nest.in_tail(access.instruction->getParent())) {
+      bounds.require_limits(access.address.bytes);
+    }
+  }
+  for (const Pair& pair : pairs_) {
+    const Access& left = *pair.left.access;
+    const Access& right = *pair.right.access;
+    if (!pair.left.table && !pair.right.table) {
+      Value* safe = check_fixed(lanes, bounds, left, right);
+      if (safe == nullptr) return nullptr;
+      bounds.require(safe);
+      continue;
+    }
+    const RowOverlap rows =
+        pair.known ? *pair.known : compare_rows(lanes, bounds, pair.left, pair.right);
+    Overlap overlap(lanes, bounds);
+    Value* within = either(builder, overlap.lanes_never_meet(left, right, builder.getInt64(0)),
+                           overlap.meet_in_order(left, right));
+    bounds.require(
+        within == nullptr
+            ? rows.none
+            : builder.CreateOr(rows.none, builder.CreateAnd(rows.only_if_equal, within)));
+  }
+  return bounds.valid();
+}
+
+}  // namespace hone::loops

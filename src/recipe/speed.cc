@@ -1,0 +1,114 @@
+// The pool's settings for loops, and what the search for speed hopes for.
+#include "recipe/pool.h"
+
+namespace hone::pool {
+namespace {
+
+using enum Effect;
+
+// clang-format off
+constexpr Setting kLoopSettings[] = {
+  {"group=jam:2", 3, kTimed, Special, "", kOuter},
+  {"group=jam:3", 1, kTimed, Special, "", kOuter},
+  {"group=jam:4", 20, kTimed, Special, "", kOuter},
+  {"group=jam:8", 2, kTimed, Special, "", kOuter},
+  {"group=strip:16", 2, kTimed, Special, "", kOuter},
+  {"group=strip:64", 4, kTimed, Special, "", kOuter},
+  {"group=strip:256", 3, kTimed, Special, "", kOuter},
+  {"group=strip:1024", 25, kTimed, Special, "", kOuter},
+  {"group=strip:4096", 2, kTimed, Special, "", kOuter},
+  {"group=vector:4", 3, kTimed, Special},
+  {"group=vector:8", 5, kTimed, Special},
+  {"group=vector:16", 30, kTimed, Special},
+  {"group=vector:32", 4, kTimed, Special},
+  {"group=vector:64", 1.5, kTimed, Special},
+  {"polly=tiles", 10, kTimed, Option, "", kOuter},
+  {"polly=large-tiles", 3, kTimed, Option, "polly-default-tile-size=128 polly-pattern-matching-based-opts=0", kOuter},
+  {"polly=order", 4, kTimed, Option, "polly-tiling=0 polly-pattern-matching-based-opts=0", kOuter},
+  {"polly=fused", 1, kTimed, Option, "polly-tiling=0 polly-pattern-matching-based-opts=0 polly-loopfusion-greedy=1", kOuter},
+  {"polly=jam", 1, kTimed, Option, "polly-default-tile-size=64 polly-register-tiling=1 polly-pattern-matching-based-opts=0", kOuter},
+  {"distribute", 1, kTimed, Hint, "distribute.enable=1", kInnermost},
+  {"interleave=1", 1, kTimed, Hint, "interleave.count=1", kInnermost},
+  {"interleave=2", 1.5, kTimed, Hint, "interleave.count=2", kInnermost},
+  {"interleave=4", 1.5, kTimed, Hint, "interleave.count=4", kInnermost},
+  {"interleave=8", 0.5, kTimed, Hint, "interleave.count=8", kInnermost},
+  {"unroll=1", 1, kTimed, Hint, "unroll.count=1", kInnermost},
+  {"unroll=2", 2, kTimed, Hint, "unroll.count=2", kInnermost},
+  {"unroll=4", 3, kTimed, Hint, "unroll.count=4", kInnermost},
+  {"unroll=8", 1, kTimed, Hint, "unroll.count=8", kInnermost},
+  {"unroll=full", 4, kTimed, Hint, "unroll.full"},
+  {"width=1", 2, kTimed, Hint, "vectorize.width=1 interleave.count=1", kInnermost},
+  {"width=4", 2, kTimed, Hint, "vectorize.enable=1 vectorize.width=4", kInnermost},
+  {"width=8", 4, kTimed, Hint, "vectorize.enable=1 vectorize.width=8", kInnermost},
+  {"width=16", 2, kTimed, Hint, "vectorize.enable=1 vectorize.width=16", kInnermost},
+  {"width=32", 1, kTimed, Hint, "vectorize.enable=1 vectorize.width=32", kInnermost},
+};
+
+constexpr Hope kPasses[] = {
+  {"gvn", 0.3},
+  {"gvn-hoist", 0.4},
+  {"jump-threading:12", 0.5},
+  {"nary-reassociate", 0.2},
+  {"reassociate", 0.3},
+  {"separate-const-offset", 0.4},
+  {"simplifycfg:speculate", 1},
+  {"sink", 0.4},
+};
+
+constexpr Hope kFunctionSettings[] = {
+  {"align-blocks", 0.7},
+  {"align-loops=32", 0.7},
+  {"align-loops=64", 1},
+  {"branch-merging=never", 0.5},
+  {"branch-merging=more", 0.5},
+  {"cmov=never", 1},
+  {"cmov=always", 1.5},
+  {"greedy-reverse", 0.3},
+  {"layout=near", 1},
+  {"layout=precise", 0.4},
+  {"lsr=none", 0.7},
+  {"lsr=registers", 0.5},
+  {"no-jump-tables", 0.5},
+  {"no-machine-licm", 0.5},
+  {"no-machine-sink", 0.3},
+  {"order=ilp", 0.5},
+  {"ordered-reductions", 2},
+  {"peeling=none", 0.7},
+  {"schedule=ilp-max", 0.5},
+  {"schedule=none", 0.7},
+  {"schedule=top-down", 0.5},
+  {"slp=none", 1.5},
+  {"slp=more", 1.5},
+  {"spill=size", 0.3},
+  {"tail-copies=none", 0.4},
+  {"tail-copies=more", 1},
+  {"threaded", 4},
+  {"tune=icelake", 1},
+  {"tune=zen", 3},
+  {"unroll=none", 1.5},
+  {"unroll=more", 2},
+  {"unroll=full", 1.5},
+  {"vectors=none", 1.5},
+  {"vectors=128", 1},
+  {"vectors=full", 2},
+  {"weights=none", 3},
+  {"weights=unpredictable", 3},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Setting> loop_settings() { return kLoopSettings; }
+
+std::span<const Hope> passes_for_speed() { return kPasses; }
+
+std::span<const Hope> function_settings_for_speed() { return kFunctionSettings; }
+
+const std::vector<Choices>& module_settings_for_speed() {
+  static const std::vector<Choices> all = {
+      named(module_settings(), "inline=hot"), named(module_settings(), "inline=plain"),
+      named(module_settings(), "inline=hotter"), named(module_settings(), "")};
+  return all;
+}
+
+}  // namespace hone::pool

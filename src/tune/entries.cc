@@ -1,0 +1,85 @@
+#include "tune/entries.h"
+
+#include "recipe/lookup.h"
+
+namespace hone {
+namespace {
+
+tl::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Record>& records) {
+  if (!records.empty()) {
+    return bad_input("nothing can be tuned: {}: {}", fs::proximate(records[0].source).string(),
+                     records[0].skipped);
+  }
+  if (build.saw_link_time_optimization()) {
+    return bad_input(
+        "nothing can be tuned: with -flto the linker generates the code\n"
+        "Build without -flto.");
+  }
+  return bad_input(
+      "the build compiled nothing through Hone\n"
+      "If it was up to date, clean it first, or tune a command that always compiles: make -B\n"
+      "If it uses another compiler, set CC=hone-cc and CXX=hone-c++, and configure it again.");
+}
+
+std::string what_went(const Recipe& before, const Recipe& after) {
+  if (after.empty()) return "its recipe";
+  std::string parts = before.settings == after.settings ? "" : "its module settings";
+  for (const auto& [name, recipe] : before.functions) {
+    if (after.functions.contains(name)) continue;
+    parts += fmt::format("{}the recipe for {}", parts.empty() ? "" : ", ", name);
+  }
+  return parts;
+}
+
+}  // namespace
+
+Result<std::vector<Record>> record_units(Build& build, std::vector<std::string>& notes) {
+  std::vector<Record> records = HONE_TRY(build.record());
+  const auto is_skipped = [](const Record& record) { return !record.skipped.empty(); };
+  if (std::ranges::all_of(records, is_skipped)) return nothing_to_tune(build, records);
+  for (const Record& record : records) {
+    if (!is_skipped(record)) continue;
+    notes.push_back(fmt::format("{}: not tuned, since {}", fs::proximate(record.source).string(),
+                                record.skipped));
+  }
+  std::erase_if(records, is_skipped);
+  return records;
+}
+
+Entry entry_for(const fs::path& lock, const Record& record) {
+  return {.file = entry_name(lock, record.source),
+          .target = record.target,
+          .llvm = record.llvm,
+          .source = record.source_hash,
+          .flags = record.flags,
+          .input = record.input,
+          .size = {.before = record.object.size, .after = record.object.size},
+          .trials = 0,
+          .recipe = {},
+          .function_sizes = {}};
+}
+
+void note_unreachable(const fs::path& lock, std::span<const Record> records,
+                      std::vector<std::string>& notes) {
+  const auto lost = std::ranges::find_if(records, [&](const Record& record) {
+    for (const fs::path& other : locks_for(record.source, record.folder)) {
+      if (other == lock) return false;
+      const Lock entries = entries_for(other, record.source).value_or(Lock{});
+      if (std::ranges::count(entries, record.input, &Entry::input) > 0) break;
+    }
+    return true;
+  });
+  if (lost == records.end()) return;
+  notes.push_back(fmt::format(
+      "later builds of {} will not use {}, which is not the nearest to it; set HONE_LOCK to its "
+      "full path, or tune in the project's top folder and remove any hone.lock below that",
+      fs::proximate(lost->source).string(), lock.string()));
+}
+
+std::string dropped_note(const Record& record, const Recipe& before, const Recipe& after,
+                         const std::string& fault) {
+  return fmt::format("{}: dropped {}, with which {}", fs::proximate(record.source).string(),
+                     what_went(before, after), fault.substr(0, fault.find(':')));
+}
+
+}  // namespace hone

@@ -1,0 +1,233 @@
+#include "tune/size.h"
+
+#include <cmath>
+
+#include "recipe/lookup.h"
+#include "support/progress.h"
+#include "tune/entries.h"
+#include "tune/schedule.h"
+#include "tune/settle.h"
+
+namespace hone {
+namespace {
+
+// Replaying costs more than the first build did.
+constexpr double kClosingBuilds = 1.3;
+
+// Functions that several units define, of which the linker keeps one.
+std::set<std::string> shared_functions(const std::map<Hash, const Record*>& inputs) {
+  std::set<std::string> seen;
+  std::set<std::string> shared;
+  for (const auto& [input, record] : inputs) {
+    for (const std::string& name : record->mergeable) {
+      if (!seen.insert(name).second) shared.insert(name);
+    }
+  }
+  return shared;
+}
+
+// The sequences that gained most in earlier runs are tried in other functions.
+search::Experience winners_in(const Lock& lock) {
+  std::multimap<int64_t, const FunctionRecipe*> by_gain;
+  for (const Entry& entry : lock) {
+    for (const auto& [name, size] : entry.function_sizes) {
+      const auto found = entry.recipe.functions.find(name);
+      if (found == entry.recipe.functions.end() || found->second.passes.empty()) continue;
+      by_gain.emplace(static_cast<int64_t>(size.before - size.after), &found->second);
+    }
+  }
+  search::Experience experience;
+  for (const auto& [gain, recipe] : by_gain) {
+    experience.note_winner({.sequence = recipe->passes, .settings = recipe->settings});
+  }
+  return experience;
+}
+
+class Tuning {
+ public:
+  Tuning(const TuneOptions& options, fs::path lock) : options_(options) {
+    result_.lock = std::move(lock);
+  }
+
+  Result<TuneResult> run() {
+    Build build = HONE_TRY(Build::create(options_.build, options_.check, result_.lock));
+    records_ = HONE_TRY(record_units(build, result_.notes));
+    HONE_CHECK(make_units());
+    search(build);
+    Findings findings = best_findings();
+    // Nothing is saved that a check has yet to pass.
+    if (!build.has_check()) HONE_CHECK(save(findings));
+    if (!interrupted() || build.has_check()) HONE_CHECK(close(build, findings));
+
+    for (const auto& unit : units_) {
+      result_.trials += unit->trials();
+      result_.peak_worker_bytes = std::max(result_.peak_worker_bytes, unit->peak_worker_bytes());
+    }
+    note_unsearched(build);
+    note_unreachable(result_.lock, records_, result_.notes);
+    if (interrupted() && !build.has_check()) {
+      result_.notes.emplace_back(
+          "interrupted; the recipes are saved, and your next build applies them");
+    }
+    result_.seconds = seconds_since(began_);
+    result_.interrupted = interrupted();
+    return result_;
+  }
+
+ private:
+  Result<> make_units() {
+    std::map<Hash, const Record*> inputs;
+    for (const Record& record : records_) inputs.try_emplace(record.input, &record);
+
+    const Lock stored = HONE_TRY(read_lock(result_.lock));
+    experience_ = winners_in(stored);
+    const auto shared = shared_functions(inputs);
+    for (const auto& [input, record] : inputs) {
+      // A stale entry for the file still holds good guesses.
+      auto earlier = std::ranges::find(stored, input, &Entry::input);
+      if (earlier == stored.end()) {
+        earlier = std::ranges::find(stored, entry_name(result_.lock, record->source), &Entry::file);
+      }
+      const Entry entry = earlier == stored.end() ? Entry{} : *earlier;
+      if (entry.input == input) saved_[input] = entry.recipe;
+      std::set<std::string> pinned;
+      std::ranges::set_intersection(record->mergeable, shared, std::inserter(pinned, pinned.end()));
+      units_.push_back(std::make_unique<UnitSearch>(*record, entry, std::move(pinned), options_));
+    }
+    return {};
+  }
+
+  std::string describe_progress() const {
+    uint64_t before = 0;
+    uint64_t now = 0;
+    double trials = 0;
+    for (const auto& unit : units_) {
+      before += unit->record().object.size;
+      now += unit->estimated_size();
+      trials += unit->trials_so_far();
+    }
+    const double spent = seconds_since(began_);
+    double left = options_.budget_seconds.value_or(kUnlimited) - spent;
+    if (options_.trials) {
+      left = std::min(left, spent * ((static_cast<double>(*options_.trials) / (trials + 1)) - 1));
+    }
+    const auto whole = static_cast<uint64_t>(std::max(0.0, left));
+    const double change = (static_cast<double>(now + 1) / static_cast<double>(before + 1)) - 1;
+    return fmt::format("hone: {} -> about {} bytes ({:+.1f}%), {} trials, {}:{:02} left",
+                       grouped(before), grouped(now), 100 * change,
+                       grouped(static_cast<uint64_t>(trials)), whole / 60, whole % 60);
+  }
+
+  void search(const Build& build) {
+    const auto began = Clock::now();
+    const double seconds = options_.budget_seconds.value_or(kUnlimited) - seconds_since(began_) -
+                           (kClosingBuilds * build.seconds());
+    const double trials = options_.trials ? static_cast<double>(*options_.trials) : kUnlimited;
+    std::optional<ProgressLine> progress;
+    if (!options_.trace) progress.emplace([this] { return describe_progress(); });
+    search_units(units_, seconds, trials, options_, experience_, [&] {
+      // A checkpoint that cannot be written is no loss yet; the last save reports it.
+      if (!build.has_check()) std::ignore = save(best_findings());
+    });
+    result_.search_seconds = seconds_since(began);
+  }
+
+  Result<> close(Build& build, Findings& findings) {
+    const ProgressLine progress([] { return "hone: building with the recipes"; });
+    touch(result_.lock);
+    std::error_code ignored;
+    const auto before_outputs = fs::last_write_time(result_.lock, ignored);
+    // A guess claims no gain, so it stays only if the build shows one.
+    for (const auto& unit : units_) {
+      Recipe guess = interrupted() ? Recipe{} : unit->guess();
+      if (!guess.empty()) findings[unit->record().input].recipe = std::move(guess);
+    }
+    auto notes = settle(build, records_, findings);
+    if (!notes && notes.error().exit == Exit::Interrupted) {
+      if (!build.has_check()) return {};
+      notes = settle(build, records_, findings);
+    }
+    for (std::string& note : HONE_TRY(std::move(notes))) result_.notes.push_back(std::move(note));
+    HONE_CHECK(save(findings));
+    // The outputs agree with the lock file, so build tools should find them up to date.
+    fs::last_write_time(result_.lock, before_outputs, ignored);
+    return {};
+  }
+
+  void note_unsearched(const Build& build) {
+    const auto count = std::ranges::count_if(units_, &UnitSearch::is_unsearched);
+    if (count == 0 || interrupted()) return;
+    std::string note = fmt::format(
+        "the budget left no room to search {} of {} files, which got only what usually pays", count,
+        units_.size());
+    if (options_.budget_seconds) {
+      note += fmt::format("; the build takes {:.1f} s, and runs twice within it", build.seconds());
+    }
+    result_.notes.push_back(std::move(note));
+  }
+
+  Findings best_findings() const {
+    Findings findings;
+    for (const auto& unit : units_) findings[unit->record().input] = unit->best();
+    return findings;
+  }
+
+  Entry make_entry(const Record& record, const Finding& finding, uint64_t trials) const {
+    Entry entry = entry_for(result_.lock, record);
+    entry.size.after = finding.object.size;
+    entry.trials = trials;
+    entry.recipe = finding.recipe;
+    if (finding.recipe.empty()) return entry;
+    for (const auto& [name, size] : record.object.functions)
+      entry.function_sizes[name].before = size;
+    for (const auto& [name, size] : finding.object.functions)
+      entry.function_sizes[name].after = size;
+    return entry;
+  }
+
+  Result<> save(const Findings& findings) {
+    std::map<Hash, uint64_t> trials;
+    for (const auto& unit : units_) {
+      if (unit->is_unsearched()) continue;
+      trials[unit->record().input] = unit->earlier_trials() + std::llround(unit->trials());
+    }
+    result_.entries.clear();
+    for (const Record* previous = nullptr; const Record& record : records_) {
+      if (previous == nullptr || previous->source != record.source ||
+          previous->input != record.input) {
+        result_.entries.push_back(
+            make_entry(record, findings.at(record.input), trials[record.input]));
+      }
+      previous = &record;
+    }
+    HONE_CHECK(update_lock(result_.lock, [&](Lock& lock) {
+      // What this run read or wrote has been judged since. Another tuner's result has not.
+      std::erase_if(lock, [&](const Entry& entry) {
+        const auto own = saved_.find(entry.input);
+        return own != saved_.end() && own->second == entry.recipe &&
+               std::ranges::find(result_.entries, entry.file, &Entry::file) !=
+                   result_.entries.end();
+      });
+      merge_entries(lock, result_.entries);
+    }));
+    for (const auto& [input, finding] : findings) saved_[input] = finding.recipe;
+    note_build(result_.lock, result_.entries, /*matched=*/true);
+    return {};
+  }
+
+  const TuneOptions& options_;
+  Clock::time_point began_ = Clock::now();
+  std::vector<Record> records_;
+  Units units_;
+  search::Experience experience_;
+  Recipes saved_;
+  TuneResult result_;
+};
+
+}  // namespace
+
+Result<TuneResult> tune_for_size(const TuneOptions& options, const fs::path& lock) {
+  return Tuning(options, lock).run();
+}
+
+}  // namespace hone

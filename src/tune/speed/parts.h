@@ -1,0 +1,36 @@
+// The tuner's end of a clang that compiles the parts of one unit.
+#pragma once
+
+#include "tune/server.h"
+
+namespace hone {
+
+struct PartObject {
+  fs::path path;  // Named after its contents.
+  double seconds;
+};
+
+class PartServer {
+ public:
+  // Nothing if clang fails with this recipe, or is stopped. The profile is beside `lock`.
+  static std::unique_ptr<PartServer> launch(const Record& unit, Recipe recipe, const fs::path& lock,
+                                            const Stop& stop);
+
+  PartServer(const Record& unit, Launched launched, fs::path folder);
+
+  const std::vector<HotFunction>& functions() const { return functions_; }
+
+  // From any thread. Nothing if a setting cannot be applied, or the compile fails or is stopped.
+  std::optional<PartObject> compile(PartRequest request, const Stop& stop) const;
+
+ private:
+  const Record& unit_;
+  Launched launched_;
+  fs::path folder_;
+  std::vector<HotFunction> functions_;
+};
+
+// One object file of them all.
+std::optional<fs::path> join_parts(const std::vector<fs::path>& parts, const fs::path& folder);
+
+}  // namespace hone

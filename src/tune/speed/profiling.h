@@ -1,0 +1,18 @@
+// One build with counters, and one run of the workload.
+#pragma once
+
+#include "recipe/profile.h"
+#include "tune/build.h"
+#include "tune/speed/workload.h"
+
+namespace hone {
+
+struct Profiling {
+  std::map<Hash, Profile> hot_units;  // By input: those that did a share of the work worth tuning.
+  Paths programs;                     // The files that ran, and hold code that Hone compiled.
+};
+
+// Leaves the counting programs in place.
+Result<Profiling> profile_workload(Build& build, const Workload& workload);
+
+}  // namespace hone

@@ -1,0 +1,187 @@
+#include "tune/speed/rounds.h"
+
+#include <cmath>
+
+#include "support/interrupt.h"
+
+namespace hone {
+namespace {
+
+constexpr size_t kWidth = 6;  // Candidate programs in a round.
+constexpr search::Cost kStartingCost = 100'000'000;
+// Timing a candidate takes about this many runs, and compiling for it may take as long.
+constexpr double kRunsForTrial = 2.5;
+// A smaller share of the run has too few samples to show a gain.
+constexpr double kLeastShare = 0.01;
+// After this many rounds with nothing new to time, there is nothing left to try.
+constexpr size_t kMaxIdleRounds = 12;
+
+}  // namespace
+
+Rounds::Rounds(SplitProgram& program, Version incumbent, Track& track, const TuneOptions& options,
+               SpeedProgress& progress)
+    : program_(program),
+      incumbent_(std::move(incumbent)),
+      track_(track),
+      options_(options),
+      progress_(progress),
+      random_(options.seed),
+      timed_({incumbent_->hash()}) {
+  for (const Target& target : program.targets()) {
+    Search& search = *searches_.emplace_back(std::make_unique<Search>(
+        SpeedSpace(program.triple(), target.facts.shape, target.facts.loops, target.facts.work)));
+    search.cost = kStartingCost;
+    search.seen = {target.best.parts};
+    const search::Genome genome = search.space.genome(target.best.recipe);
+    auto* make = options.strategy == search::make_local_search ? search::make_guided_search
+                                                               : options.strategy;
+    search.strategy = make(search.space.space(), {genome, search.cost, genome.sequence});
+  }
+}
+
+void Rounds::take_shares(const Run& run) {
+  run_seconds_ = run.seconds;
+  double sampled = 0;
+  for (size_t index = 0; index < searches_.size(); ++index) {
+    sampled += searches_[index]->share = seconds_in(run, program_.targets()[index].portion);
+  }
+  sampled_ = sampled > 0;
+  for (size_t index = 0; index < searches_.size(); ++index) {
+    double& share = searches_[index]->share;
+    share = sampled_ ? share / sampled : program_.targets()[index].share;
+  }
+}
+
+// Some proposals will change nothing, so there are more than can be timed.
+void Rounds::propose(size_t width) {
+  const double seconds = kRunsForTrial * run_seconds_ * static_cast<double>(width * options_.jobs);
+  for (size_t index = 0; index < searches_.size(); ++index) {
+    Search& search = *searches_[index];
+    search.trials.clear();
+    if (search.share < kLeastShare) continue;
+    const double each = program_.targets()[index].best.seconds + 0.01;
+    const double most = static_cast<double>(width) * (sampled_ ? 1 : search.share);
+    search.credit = std::min(search.credit + (seconds * search.share), each * std::max(1.0, most));
+    if (!sampled_ && !random_.chance(most)) continue;
+    const auto count = static_cast<size_t>((search.credit / each) + 1e-6);
+    search.credit -= static_cast<double>(count) * each;
+    if (count == 0) continue;
+    for (auto& genome : search.strategy->propose(count, random_, search.experience)) {
+      search.trials.push_back({.genome = genome, .variant = {search.space.recipe(genome)}});
+    }
+  }
+}
+
+// The changes for each candidate program.
+std::vector<Rounds::Changes> Rounds::compile(size_t width) {
+  Changes orders;
+  for (size_t index = 0; index < searches_.size(); ++index) {
+    for (Trial& trial : searches_[index]->trials) orders.push_back({index, &trial.variant});
+  }
+  std::ranges::stable_sort(orders, std::greater(), [&](const SplitProgram::Order& order) {
+    return program_.targets()[order.target].best.seconds;
+  });
+  program_.compile(orders);
+  std::vector<Changes> candidates;
+  for (size_t index = 0; index < searches_.size(); ++index) {
+    Search& search = *searches_[index];
+    size_t slot = sampled_ ? 0 : candidates.size();
+    for (Trial& trial : search.trials) {
+      if (trial.variant.parts.empty()) continue;
+      trial.cost = search.cost;
+      if (slot >= width || !search.seen.insert(trial.variant.parts).second) continue;
+      if (slot == candidates.size()) candidates.emplace_back();
+      candidates[slot++].push_back({index, &trial.variant});
+    }
+  }
+  return candidates;
+}
+
+void Rounds::score(const Changes& changes, const Entrant& entrant) {
+  if (!entrant.fault.empty()) ++faults_[entrant.fault];
+  for (const auto [index, variant] : changes) {
+    Search& search = *searches_[index];
+    const Target& target = program_.targets()[index];
+    const Verdict verdict = entrant.changes.at(sampled_ ? target.portion : Portion{});
+    const double ratio = !entrant.fault.empty() ? 2
+                         : verdict.wins         ? verdict.ratio
+                                                : std::clamp(verdict.ratio, 1.001, 10.0);
+    const auto trial =
+        std::ranges::find(search.trials, variant, [](Trial& one) { return &one.variant; });
+    trial->cost = std::llround(static_cast<double>(search.cost) * ratio);
+    if (!options_.trace) continue;
+    fmt::print(stderr, "{} ({:.0f}%): {:.3f}{} {}: {}\n", target.name, 100 * search.share,
+               verdict.ratio, verdict.wins ? " wins" : "", entrant.fault,
+               describe(variant->recipe));
+  }
+}
+
+bool Rounds::adopt_winners() {
+  bool changed = false;
+  for (size_t index = 0; index < searches_.size(); ++index) {
+    Search& search = *searches_[index];
+    if (search.trials.empty()) continue;
+    std::vector<search::Outcome> outcomes;
+    for (const Trial& trial : search.trials) {
+      outcomes.push_back({trial.genome, trial.cost, trial.genome.sequence});
+    }
+    search.strategy->learn(outcomes, search.experience);
+    const Trial& best = *std::ranges::min_element(search.trials, {}, &Trial::cost);
+    if (best.cost >= search.cost) continue;
+    const double saved = 1 - (static_cast<double>(best.cost) / static_cast<double>(search.cost));
+    progress_.speedup = progress_.speedup / (1 - (saved * (sampled_ ? search.share : 1)));
+    search.cost = best.cost;
+    program_.targets()[index].best = best.variant;
+    changed = true;
+  }
+  return changed;
+}
+
+Result<> Rounds::round(size_t width, Clock::time_point deadline) {
+  propose(width);
+  std::vector<Changes> candidates;
+  std::vector<Entrant> entrants;
+  const auto is_late = [&] {
+    const auto runs = static_cast<double>(2 * (entrants.size() + 2));
+    return interrupted() || later(Clock::now(), runs * run_seconds_) > deadline;
+  };
+  for (Changes& changes : compile(width)) {
+    if (is_late()) break;
+    const Version version = HONE_TRY(program_.assemble(changes));
+    if (!version) ++faults_["did not build"];
+    if (!version || !timed_.insert(version->hash()).second) continue;
+    Entrant& entrant = entrants.emplace_back(Entrant{.version = version, .changes = {}});
+    for (const auto& change : changes) {
+      entrant.changes[sampled_ ? program_.targets()[change.target].portion : Portion{}];
+    }
+    candidates.push_back(std::move(changes));
+  }
+  const bool proposed =
+      std::ranges::any_of(searches_, [](const auto& one) { return !one->trials.empty(); });
+  idle_rounds_ = entrants.empty() ? idle_rounds_ + (proposed ? 1 : 0) : 0;
+  std::optional<Run> typical;
+  if (!entrants.empty()) typical = HONE_TRY(track_.race(incumbent_, entrants, deadline));
+  progress_.trials += entrants.size();
+  for (size_t index = 0; index < entrants.size(); ++index)
+    score(candidates[index], entrants[index]);
+  if (adopt_winners()) {
+    const Version combined = HONE_TRY(program_.assemble({}));
+    if (!combined) return failure("the build failed with objects that it took before");
+    incumbent_ = combined;
+    timed_.insert(combined->hash());
+  }
+  if (typical) take_shares(*typical);
+  return {};
+}
+
+Result<> Rounds::run(Clock::time_point deadline) {
+  take_shares(HONE_TRY(track_.race(incumbent_, {}, deadline)));
+  const uint64_t most = options_.trials.value_or(UINT64_MAX);
+  while (!searches_.empty() && progress_.trials < most && idle_rounds_ < kMaxIdleRounds &&
+         !interrupted() && later(Clock::now(), 6 * run_seconds_) < deadline) {
+    HONE_CHECK(round(std::min<uint64_t>(kWidth, most - progress_.trials), deadline));
+  }
+  return {};
+}
+
+}  // namespace hone

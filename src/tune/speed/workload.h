@@ -1,0 +1,58 @@
+// The user's --run command, timed and held to what it printed at first.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "tune/speed/outputs.h"
+
+namespace hone {
+
+inline constexpr std::string_view kTooSlow = "did not end in time";
+
+struct Run {
+  double seconds = 0;
+  std::string fault;  // How it differed from the untuned program; empty if it did not.
+  std::map<std::string, double> functions;  // Seconds by symbol, if it was sampled.
+};
+
+// The error for a program that does not always do the same.
+tl::unexpected<Error> varies(const std::string& fault);
+
+class Workload {
+ public:
+  Workload(std::string command, fs::path session);
+
+  // Runs it a few times as it is built now, and refuses one that cannot be timed. `outputs` are
+  // what the build made.
+  Result<> calibrate(const Paths& outputs, double seconds_left);
+
+  // Of the untuned program.
+  double seconds() const { return seconds_; }
+
+  // A version, if there is one, is installed first. All processes of the run have ended on return.
+  Result<Run> run(const Version& version, double limit_seconds, bool sampled = false) const;
+
+ private:
+  struct Behaviour {
+    int status = 0;
+    uint64_t bytes = 0;
+    Hash output = 0;
+
+    bool operator==(const Behaviour&) const = default;
+  };
+
+  struct Observation {
+    Run run;
+    Behaviour behaviour;
+  };
+
+  Result<Observation> observe(const Version& version, double limit_seconds, bool sampled) const;
+
+  std::string command_;
+  fs::path session_;
+  std::optional<Behaviour> expected_;
+  double seconds_ = 0;
+};
+
+}  // namespace hone
