@@ -19,7 +19,7 @@ def check(options: argparse.Namespace, unit: Unit, seed: int) -> str:
     clang = folder.parent / f"{unit.name}.o"
     if seed == options.first_seed:
         tuning.run([unit.clang, *unit.clang_arguments, "-c", "-o", str(clang)], folder)
-    scramble = [str(options.hone.with_name("hone-scramble")), str(seed)]
+    scramble = [str(options.hone.with_name("hone-scramble")), "size", str(seed)]
     command = [*scramble, *tuning.compile_command(options.hone, unit, tuning.TUNED)]
     status = subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode
     if status == _REFUSED:

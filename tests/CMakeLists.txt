@@ -1,5 +1,5 @@
 # Gives random recipes to the differential tests.
-add_executable(hone-scramble tools/scramble.cc)
+add_executable(hone-scramble tools/scramble.cc tools/scramble_speed.cc)
 target_link_libraries(hone-scramble PRIVATE hone_tune)
 
 find_package(GTest REQUIRED)

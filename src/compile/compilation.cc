@@ -131,9 +131,10 @@ bool Compilation::runs(StringRef pass, const Function* function) {
 
 InlineAdvisor* Compilation::make_advisor(Module& module, FunctionAnalysisManager& analyses,
                                          const InlineParams& params, InlineContext context) const {
-  const bool late = speed_ != nullptr && context.Pass != InlinePass::EarlyInliner;
-  return start_.make_advisor(module, analyses,
-                             late ? inline_params_for(recipe_.settings, params) : params, context);
+  if (speed_ != nullptr || (context.Pass == InlinePass::EarlyInliner && !counts_.empty())) {
+    return make_speed_advisor(module, analyses, params, context, recipe_.settings);
+  }
+  return start_.make_advisor(module, analyses, params, context);
 }
 
 void Compilation::generate_for_speed(Module& module, TargetMachine& machine) {

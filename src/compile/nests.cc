@@ -31,7 +31,7 @@ constexpr StringRef kCleanUp =
 constexpr StringRef kAfterPolly =
     "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
     "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,"
-    "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,dse,"
+    "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion),gvn,dse,"
     "loop-mssa(licm<allowspeculation>),simplifycfg,instcombine<no-verify-fixpoint>";
 
 SmallVector<Loop*, 4> loops_in(Function& function, const Pipelines& pipelines) {

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/IPO/Inliner.h>
 
 #include "compile/branches.h"
+#include "compile/inlining.h"
 #include "compile/nests.h"
 #include "recipe/pool.h"
 
@@ -18,6 +19,24 @@ constexpr int kEarlyThreshold = 75;
 constexpr int kEarlyHintThreshold = 325;
 
 constexpr int kHotterThreshold = 12000;
+
+// A loop that is inlined before it has been optimized may no longer be known as an idiom.
+class EarlyAdvisor : public InlineAdvisor {
+ public:
+  EarlyAdvisor(Module& module, FunctionAnalysisManager& analyses, const InlineParams& params,
+               InlineContext context)
+      : InlineAdvisor(module, analyses, context), params_(params) {}
+
+ protected:
+  std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase& call) override {
+    const bool inlines = FAM.getResult<LoopAnalysis>(*call.getCalledFunction()).empty() &&
+                         inline_cost(call, params_, FAM);
+    return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), inlines);
+  }
+
+ private:
+  InlineParams params_;
+};
 
 // LLVM warns of a hint that it cannot follow, as if the user had written it.
 class HintFilter : public DiagnosticHandler {
@@ -68,14 +87,16 @@ void prepare_for_counts(Module& module, const Pipelines& pipelines) {
   manager.run(module, pipelines.modules());
 }
 
-InlineParams inline_params_for(const Choices& settings, InlineParams params) {
+InlineAdvisor* make_speed_advisor(Module& module, FunctionAnalysisManager& analyses,
+                                  InlineParams params, InlineContext context,
+                                  const Choices& settings) {
+  if (context.Pass == InlinePass::EarlyInliner) return new EarlyAdvisor(module, analyses, params, context);
   if (pool::has(pool::module_settings(), settings, "inline=plain")) {
-    params.HotCallSiteThreshold =
-        params.LocallyHotCallSiteThreshold.value_or(params.DefaultThreshold);
+    params.HotCallSiteThreshold = params.LocallyHotCallSiteThreshold.value_or(params.DefaultThreshold);
   } else if (pool::has(pool::module_settings(), settings, "inline=hotter")) {
     params.HotCallSiteThreshold = kHotterThreshold;
   }
-  return params;
+  return new DefaultInlineAdvisor(module, analyses, params, context);
 }
 
 bool is_tunable_for_speed(const Function& function) {
@@ -113,15 +134,18 @@ bool SpeedPipeline::tune(Function& function, const FunctionRecipe& recipe,
 
 bool SpeedPipeline::runs(StringRef pass, const Function* function) {
   const StringRef name = function == nullptr ? "" : function->getName();
-  // LLVM takes a hint to vectorize as leave to add floating-point numbers in another order.
-  exact_.restore();
-  if (pass == "LoopVectorizePass" && hinted_.contains(name)) exact_.set("hints-allow-reordering=0");
+  hint_options_.restore();
+  if (hinted_.contains(name)) {
+    // LLVM takes a hint to vectorize as leave to add floating-point numbers in another order.
+    if (pass == "LoopVectorizePass") hint_options_.set("hints-allow-reordering=0");
+    if (pass == "LoopUnrollPass") hint_options_.set("pragma-unroll-full-max-iterations=128 pragma-unroll-threshold=8192");
+  }
   functions_.enter(name);
   return pass != "ControlHeightReductionPass" && !functions_.skips(pass);
 }
 
 void SpeedPipeline::finish() {
-  exact_.restore();
+  hint_options_.restore();
   functions_.enter("");
 }
 

@@ -11,8 +11,10 @@ namespace hone {
 // uses counts runs this first.
 void prepare_for_counts(llvm::Module& module, const Pipelines& pipelines);
 
-// The inliner's thresholds under a recipe's module settings.
-llvm::InlineParams inline_params_for(const Choices& settings, llvm::InlineParams params);
+// The inliner's decisions under a recipe's module settings.
+llvm::InlineAdvisor* make_speed_advisor(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
+                                        llvm::InlineParams params, llvm::InlineContext context,
+                                        const Choices& settings);
 
 bool is_tunable_for_speed(const llvm::Function& function);
 
@@ -31,7 +33,7 @@ class SpeedPipeline {
  private:
   ScopedOptions module_options_;
   FunctionSettings functions_;
-  ScopedOptions exact_;
+  ScopedOptions hint_options_;
   std::set<std::string, std::less<>> hinted_;
 };
 

@@ -155,7 +155,8 @@ bool is_regular(const Nest& nest) {
   }
   const SCEV* count = nest.evolution.getBackedgeTakenCount(&loop);
   if (isa<SCEVCouldNotCompute>(count) || count->getType()->getIntegerBitWidth() > 64) return false;
-  for (const Loop* inner : drop_begin(loop.getLoopsInPreorder())) {
+  for (const Loop* inner : loop.getLoopsInPreorder()) {
+    if (inner == &loop) continue;
     if (!inner->isLoopSimplifyForm() || !exits_one_level(*inner, nest.loops)) return false;
   }
   size_t instructions = 0;

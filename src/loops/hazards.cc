@@ -38,6 +38,7 @@ Value* check_fixed(Lanes& lanes, Bounds& bounds, const Access& left, const Acces
   Value* safe = overlap.lanes_never_meet(left, right, gap);
   if (same) safe = either(builder, safe, overlap.meet_in_order(left, right));
   if (left.instruction == right.instruction) return safe;
+  safe = either(builder, safe, overlap.are_interleaved(left, right, gap));
   return either(
       builder, safe,
       overlap.are_apart(overlap.extent(left, gap), overlap.extent(right, builder.getInt64(0))));

@@ -1,5 +1,7 @@
 #include "loops/overlap.h"
 
+#include <numeric>
+
 namespace hone::loops {
 
 using namespace llvm;
@@ -104,6 +106,24 @@ Value* Overlap::never_meet_modulo(const Access& left, const Access& right, Value
   return builder_.CreateAnd(
       {fits, builder_.CreateICmpSGT(low, zero),
        builder_.CreateICmpSLT(low, builder_.CreateSub(builder_.CreateShl(stride, 1), span))});
+}
+
+Value* Overlap::are_interleaved(const Access& left, const Access& right, Value* gap) {
+  uint64_t period = 0;
+  for (const Term& term : concat<const Term>(left.address.bytes.terms, right.address.bytes.terms)) {
+    const auto* scale = dyn_cast<SCEVConstant>(term.scale);
+    if (scale == nullptr) return nullptr;
+    period = std::gcd(period, scale->getAPInt().abs().getZExtValue());
+  }
+  if (period < left.size + right.size || period > INT32_MAX) return nullptr;
+  Value* difference = builder_.CreateSub(
+      builder_.CreateAdd(gap, bounds_.fixed(left.address.bytes.offset)),
+      bounds_.fixed(right.address.bytes.offset));
+  Value* modulus = builder_.getInt64(period);
+  Value* phase = builder_.CreateURem(
+      builder_.CreateAdd(builder_.CreateSRem(difference, modulus), modulus), modulus);
+  return builder_.CreateAnd(builder_.CreateICmpUGE(phase, builder_.getInt64(right.size)),
+                            builder_.CreateICmpULE(phase, builder_.getInt64(period - left.size)));
 }
 
 // Two accesses with the same terms meet at one distance alone, if no two counts give one address.

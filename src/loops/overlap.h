@@ -25,6 +25,9 @@ class Overlap {
   // For bases that are `gap` bytes apart.
   llvm::Value* lanes_never_meet(const Access& left, const Access& right, llvm::Value* gap);
 
+  // As when they are different fields of an array's elements.
+  llvm::Value* are_interleaved(const Access& left, const Access& right, llvm::Value* gap);
+
   // For equal bases.
   llvm::Value* meet_in_order(const Access& left, const Access& right);
 

@@ -72,7 +72,6 @@ constexpr Hope kFunctionSettings[] = {
   {"no-machine-licm", 0.5},
   {"no-machine-sink", 0.3},
   {"order=ilp", 0.5},
-  {"ordered-reductions", 2},
   {"peeling=none", 0.7},
   {"schedule=ilp-max", 0.5},
   {"schedule=none", 0.7},

@@ -48,11 +48,12 @@ def tuned(folder: Path, trials: int) -> Recipe:
     return steps
 
 
-def scrambled(folder: Path) -> Recipe:
+def scrambled(folder: Path, goal: str) -> Recipe:
     hone, scramble = _tool(folder, "hone"), _tool(folder, "hone-scramble")
 
     def steps(program: Program, flags: list[str]) -> list[Step]:
-        command = [scramble, str(program.seed), *_hone_compile(hone, program, flags)]
+        build = _hone_compile(hone, program, [*flags, "-fverify-intermediate-code"])
+        command = [scramble, goal, str(program.seed), *build]
         return [Step(command, is_refusal=lambda status: status == _SCRAMBLE_REFUSED)]
 
     return steps

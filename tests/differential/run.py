@@ -17,6 +17,7 @@ from pathlib import Path
 import csmith
 import gcc_suite
 import gzappend
+import nests
 import recipes
 import targets
 from behaviour import digest
@@ -40,8 +41,8 @@ def _natural(text: str) -> int:
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add = parser.add_argument
-    add("--programs", choices=["csmith", "gcc", "gxx", "gzappend"], default="csmith")
-    add("--recipes", choices=["tuned", "random", "passes"], default="tuned")
+    add("--programs", choices=["csmith", "nests", "gcc", "gxx", "gzappend"], default="csmith")
+    add("--recipes", choices=["tuned", "random", "speed", "passes"], default="tuned")
     add("--passes", metavar="PIPELINE", help="opt's pipeline, for --recipes passes")
     add("--count", type=_natural, help="default 20, or 1 for gzappend; 0 is all of gcc or gxx")
     add("--first-seed", type=_natural, default=1)
@@ -78,8 +79,8 @@ def _experiment(options: argparse.Namespace) -> Experiment:
     target = targets.prepare(options.target, options.work)
     if options.recipes == "tuned":
         recipe = recipes.tuned(options.hone, options.trials)
-    elif options.recipes == "random":
-        recipe = recipes.scrambled(options.hone)
+    elif options.recipes in ("random", "speed"):
+        recipe = recipes.scrambled(options.hone, "size" if options.recipes == "random" else "speed")
     else:
         recipe = recipes.passes(options.passes, target)
     settings = repr((options.flags, options.passes, options.trials, options.first_seed))
@@ -91,6 +92,8 @@ def _programs(options: argparse.Namespace) -> Iterator[Program]:
     if options.programs == "csmith":
         # The bound ends a run in which nearly everything is skipped or rejected.
         return itertools.islice(csmith.programs(options.first_seed), 20 + 5 * options.count)
+    if options.programs == "nests":
+        return itertools.islice(nests.programs(options.first_seed), 20 + 5 * options.count)
     if options.programs == "gzappend":
         return iter(gzappend.programs(options.count, options.first_seed))
     is_cxx = options.programs == "gxx"

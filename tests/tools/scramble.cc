@@ -1,11 +1,12 @@
-// hone-scramble SEED BUILD...: gives the unit that BUILD compiles a random recipe, stores it in
+// hone-scramble GOAL SEED BUILD...: gives the unit that BUILD compiles a random recipe, stores it in
 // hone.lock and builds with it. Exits with 3 where a search would have rejected the recipe.
 #include <cstdio>
 
 #include "recipe/lookup.h"
 #include "recipe/pool.h"
+#include "scramble_speed.h"
 #include "support/process.h"
-#include "tune/build.h"
+#include "tune/entries.h"
 #include "tune/functions.h"
 
 namespace hone {
@@ -43,7 +44,21 @@ Recipe any_recipe(const Record& unit, const Choices& start, const Survey& survey
   return recipe;
 }
 
-Result<int> scramble(uint64_t seed, const std::vector<std::string>& command) {
+std::optional<Recipe> any_recipe_for_size(const Record& unit, Random& random) {
+  Choices start;
+  for (size_t index = 0; index < pool::starts().size(); ++index) {
+    if (random.chance(0.6)) start.push_back(static_cast<uint16_t>(index));
+  }
+  const Stop never = [] { return false; };
+  const auto server = TrialServer::launch(unit, start, 1, never);
+  if (!server) return {};
+  const Recipe recipe = any_recipe(unit, start, server->survey(), random);
+  const auto object = server->compile(std::span(&recipe, 1), never)[0];
+  if (!object || !std::ranges::includes(unit.object.undefined, object->undefined)) return {};
+  return recipe;
+}
+
+Result<int> scramble(std::string_view goal, uint64_t seed, const std::vector<std::string>& command) {
   const fs::path lock = resolved(".") / kLockName;
   Build build = HONE_TRY(Build::create(command, "", lock));
   const std::vector<Record> records = HONE_TRY(build.record());
@@ -51,20 +66,12 @@ Result<int> scramble(uint64_t seed, const std::vector<std::string>& command) {
   const Record& unit = records[0];
 
   Random random(seed);
-  Choices start;
-  for (size_t index = 0; index < pool::starts().size(); ++index) {
-    if (random.chance(0.6)) start.push_back(static_cast<uint16_t>(index));
-  }
-  const Stop never = [] { return false; };
-  const auto server = TrialServer::launch(unit, start, 1, never);
-  if (!server) return kRefused;
-  Entry entry;
-  entry.file = entry_name(lock, unit.source);
-  entry.input = unit.input;
-  entry.recipe = any_recipe(unit, start, server->survey(), random);
+  const auto recipe = goal == "size" ? any_recipe_for_size(unit, random)
+                                     : HONE_TRY(any_recipe_for_speed(build, unit, lock, random));
+  if (!recipe) return kRefused;
+  Entry entry = entry_for(lock, unit);
+  entry.recipe = *recipe;
   HONE_CHECK(write_atomically(lock, format_lock({entry})));
-  const auto object = server->compile(std::span(&entry.recipe, 1), never)[0];
-  if (!object || !std::ranges::includes(unit.object.undefined, object->undefined)) return kRefused;
   return HONE_TRY(Process::start({.arguments = command})).wait();
 }
 
@@ -74,8 +81,8 @@ Result<int> scramble(uint64_t seed, const std::vector<std::string>& command) {
 int main(int count, char** arguments) {
   try {
     const auto status =
-        count < 3 ? hone::bad_input("usage: hone-scramble SEED BUILD...")
-                  : hone::scramble(std::stoull(arguments[1]), {arguments + 2, arguments + count});
+        count < 4 ? hone::bad_input("usage: hone-scramble GOAL SEED BUILD...")
+                  : hone::scramble(arguments[1], std::stoull(arguments[2]), {arguments + 3, arguments + count});
     if (status) return *status;
     std::fprintf(stderr, "hone-scramble: %s\n", status.error().message.c_str());
   } catch (const std::exception& error) {

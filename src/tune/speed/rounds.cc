@@ -138,6 +138,7 @@ bool Rounds::adopt_winners() {
 }
 
 Result<> Rounds::round(size_t width, Clock::time_point deadline) {
+  const auto began = Clock::now();
   propose(width);
   std::vector<Changes> candidates;
   std::vector<Entrant> entrants;
@@ -145,7 +146,9 @@ Result<> Rounds::round(size_t width, Clock::time_point deadline) {
     const auto runs = static_cast<double>(2 * (entrants.size() + 2));
     return interrupted() || later(Clock::now(), runs * run_seconds_) > deadline;
   };
-  for (Changes& changes : compile(width)) {
+  std::vector<Changes> compiled = compile(width);
+  const auto compiled_at = Clock::now();
+  for (Changes& changes : compiled) {
     if (is_late()) break;
     const Version version = HONE_TRY(program_.assemble(changes));
     if (!version) ++faults_["did not build"];
@@ -159,9 +162,15 @@ Result<> Rounds::round(size_t width, Clock::time_point deadline) {
   const bool proposed =
       std::ranges::any_of(searches_, [](const auto& one) { return !one->trials.empty(); });
   idle_rounds_ = entrants.empty() ? idle_rounds_ + (proposed ? 1 : 0) : 0;
+  const auto built_at = Clock::now();
   std::optional<Run> typical;
   if (!entrants.empty()) typical = HONE_TRY(track_.race(incumbent_, entrants, deadline));
   progress_.trials += entrants.size();
+  if (options_.trace) {
+    fmt::print(stderr, "{} candidates: {:.2f} s compiling, {:.2f} s building, {:.2f} s timing\n",
+               entrants.size(), seconds_between(began, compiled_at),
+               seconds_between(compiled_at, built_at), seconds_since(built_at));
+  }
   for (size_t index = 0; index < entrants.size(); ++index)
     score(candidates[index], entrants[index]);
   if (adopt_winners()) {

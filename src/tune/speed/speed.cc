@@ -161,7 +161,7 @@ class SpeedTuning {
       searched = rounds.run(search_deadline_);
       found = start.program->recipes();
       for (const auto& [fault, count] : rounds.faults()) faults[fault] += count;
-    } else if (interrupted()) {
+    } else if (interrupted() || !faults.empty()) {
       found.clear();
     }
     for (const auto& [fault, count] : faults) {

@@ -1,0 +1,71 @@
+#include "scramble_speed.h"
+
+#include "recipe/pool.h"
+#include "tune/speed/parts.h"
+#include "tune/speed/space.h"
+
+namespace hone {
+namespace {
+
+Profile any_profile(const CounterLayout& layout, Random& random) {
+  Profile profile{.hot = 1000, .functions = {}};
+  for (const CountedFunction& function : layout) {
+    FunctionProfile& own = profile.functions[function.name];
+    own.shape = function.shape;
+    while (own.counts.size() < function.counters) {
+      own.counts.push_back(1 + random.below(uint64_t{1} << random.below(20)));
+    }
+    // Some calls go to functions that are there, whatever their types.
+    for (const size_t index : function.tags) {
+      if (random.chance(0.5)) own.counts[index] = hash_text(random.pick(layout).name) & UINT32_MAX;
+    }
+  }
+  return profile;
+}
+
+uint16_t any_of_group(std::string_view prefix, Random& random) {
+  while (true) {
+    const auto index = static_cast<uint16_t>(random.below(pool::loop_settings().size()));
+    if (pool::loop_settings()[index].name.starts_with(prefix)) return index;
+  }
+}
+
+FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& function, Random& random) {
+  const SpeedSpace space(unit.target, function.shape, {}, 1);
+  FunctionRecipe recipe = space.recipe(space.space().any_genome(random.below(3), random));
+  for (unsigned loop = 0; loop < function.loops.size(); ++loop) {
+    Choices settings;
+    if (random.chance(0.6)) settings.push_back(any_of_group("group", random));
+    for (const std::string_view group : {"polly", "distribute", "interleave", "unroll", "width"}) {
+      if (random.chance(0.06)) settings.push_back(any_of_group(group, random));
+    }
+    std::ranges::sort(settings);
+    if (!settings.empty()) recipe.loops[loop] = settings;
+  }
+  return recipe;
+}
+
+}  // namespace
+
+Result<std::optional<Recipe>> any_recipe_for_speed(Build& build, const Record& unit,
+                                                   const fs::path& lock, Random& random) {
+  const Build::Outcome counting = HONE_TRY(build.replay({.counting = true}));
+  if (!counting.fault.empty()) return failure("with counters, {}", counting.fault);
+  const std::string layout =
+      HONE_TRY(read_file(session_file(build.session(), counting.records.at(0).id, kCounterLayout)));
+  const Profile profile = any_profile(nlohmann::json::from_msgpack(layout), random);
+  Recipe recipe{.start = {},
+                .settings = random.pick(pool::module_settings_for_speed()),
+                .functions = {},
+                .goal = Goal::Speed,
+                .profile = hash_profile(profile)};
+  HONE_CHECK(write_atomically(profile_beside(lock), format_profiles({{recipe.profile, profile}})));
+  const auto server = PartServer::launch(unit, recipe, lock, [] { return false; });
+  if (!server) return std::nullopt;
+  for (const HotFunction& function : server->functions()) {
+    recipe.functions[function.name] = any_function_recipe(unit, function, random);
+  }
+  return recipe;
+}
+
+}  // namespace hone
