@@ -1,5 +1,6 @@
 #include "compile/driver.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "recipe/lookup.h"
 #include "support/process.h"
+#include "support/text.h"
 
 namespace hone {
 namespace {
@@ -147,7 +149,46 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
   return flags;
 }
 
+// Does for a trial what compiling each source would, and leaves the arguments for the link.
+// False if the command must run as it is.
+Result<bool> take_shortcuts(const Invocation& invocation, std::vector<std::string>& arguments) {
+  const fs::path session = environment(kSessionVariable);
+  if (session.empty()) return false;
+  const std::string command = fmt::format(
+      "{:x}", hash_text(fmt::format("{}\n{}", resolved(".").string(), fmt::join(arguments, "\n"))));
+  setenv(kCommandVariable, command.c_str(), 1);
+  std::vector<std::string> shortcuts;
+  for (const fs::path& source : invocation.sources) {
+    const auto shortcut = read_file(shortcut_for(session, command, resolved(source)));
+    if (!shortcut) return false;
+    shortcuts.push_back(*shortcut);
+  }
+  const auto names_language = [](const std::string& argument) {
+    return argument.starts_with("-x");
+  };
+  if (shortcuts.empty() || (invocation.links && std::ranges::any_of(arguments, names_language)))
+    return false;
+  for (size_t index = 0; index < shortcuts.size(); ++index) {
+    const auto files = words(shortcuts[index], '\0');
+    if (invocation.links)
+      std::ranges::replace(arguments, invocation.sources[index].string(), files[0]);
+    for (size_t at = invocation.links ? 2 : 0; at + 1 < files.size(); at += 2) {
+      std::error_code error;
+      fs::remove(files[at + 1], error);
+      fs::copy_file(files[at], files[at + 1], error);
+      if (error) return failure("{}: cannot write: {}", files[at + 1], error.message());
+    }
+  }
+  arguments.emplace_back("-Qunused-arguments");
+  return true;
+}
+
 }  // namespace
+
+fs::path shortcut_for(const fs::path& session, std::string_view command, const fs::path& source) {
+  return session /
+         fmt::format("{:016x}.shortcut", combine(hash_text(command), hash_text(source.string())));
+}
 
 std::string clang_path(Language language) {
   return language == Language::C ? HONE_LLVM_BIN "/clang" : HONE_LLVM_BIN "/clang++";
@@ -175,7 +216,16 @@ std::vector<std::string> expand_response_files(const std::vector<std::string>& a
 Error run_compiler(Language language, const std::vector<std::string>& arguments) {
   std::vector<std::string> command = {clang_path(language)};
   if (arguments.empty() || !arguments[0].starts_with("-cc1")) {
-    const auto flags = added_flags(understand(expand_response_files(arguments)));
+    std::vector<std::string> expanded = expand_response_files(arguments);
+    const Invocation invocation = understand(expanded);
+    const auto shortened = take_shortcuts(invocation, expanded);
+    if (!shortened) return shortened.error();
+    if (*shortened && !invocation.links) _exit(0);
+    if (*shortened) {
+      command.insert(command.end(), expanded.begin(), expanded.end());
+      return replace_process(command);
+    }
+    const auto flags = added_flags(invocation);
     if (!flags) return flags.error();
     if (!flags->empty()) {
       command.emplace_back("--start-no-unused-arguments");

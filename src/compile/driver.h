@@ -14,6 +14,13 @@ inline constexpr const char* kSessionVariable = "HONE_SESSION";
 // In a recorded build, the file that the user's command makes.
 inline constexpr const char* kOutputVariable = "HONE_OUTPUT";
 
+// In a recorded build, a hash of the user's command and its folder.
+inline constexpr const char* kCommandVariable = "HONE_COMMAND";
+
+// If this file is there, the compile is not run. It names pairs of files to copy, from and to, the
+// object first.
+fs::path shortcut_for(const fs::path& session, std::string_view command, const fs::path& source);
+
 // In the session folder, a file with this extension names files that a link wrote or read.
 inline constexpr std::string_view kLinked = ".linked";
 

@@ -17,21 +17,19 @@ using namespace llvm;
 namespace {
 
 // Grouping a loop copies those within it, and the copies are grouped in their turn.
-constexpr size_t kMaxGroupings = 24;
+constexpr size_t kMaxSteps = 24;
 constexpr size_t kMaxInstructions = 40000;
-
-constexpr const char* kGroupMark = "hone.group";
-constexpr const char* kPollyMark = "hone.polly";
 
 constexpr StringRef kPrepare = "loop-simplify,lcssa,loop(loop-rotate),loop-simplify,lcssa";
 constexpr StringRef kCleanUp =
     "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,"
     "simplifycfg,adce,instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),"
     "loop(indvars,loop-deletion),simplifycfg,early-cse<memssa>";
-constexpr StringRef kAfterPolly =
-    "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,"
-    "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion),gvn,dse,"
+constexpr StringRef kSimplify =
+    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,"
+    "simplifycfg,"
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),simplifycfg,"
+    "instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn,dse,"
     "loop-mssa(licm<allowspeculation>),simplifycfg,instcombine<no-verify-fixpoint>";
 
 SmallVector<Loop*, 4> loops_in(Function& function, const Pipelines& pipelines) {
@@ -89,7 +87,7 @@ const pool::Setting* setting_in(const std::map<unsigned, Choices>& loops, unsign
 }
 
 // Polly takes the largest regions that it can. Calls in all other loops keep it to this one.
-void run_polly(Function& function, const Loop& chosen, const pool::Setting& setting,
+bool run_polly(Function& function, Loop& chosen, const pool::Setting& setting,
                const Pipelines& pipelines) {
   Function* fence =
       Function::Create(FunctionType::get(Type::getVoidTy(function.getContext()), false),
@@ -100,21 +98,65 @@ void run_polly(Function& function, const Loop& chosen, const pool::Setting& sett
   }
   ScopedOptions options(setting.argument);
   options.set("polly-process-unprofitable=1 polly-allow-error-blocks=0");
+  const size_t before = loops_in(function, pipelines).size();
   pipelines.run(function, "polly");
   while (!fence->use_empty()) cast<Instruction>(fence->user_back())->eraseFromParent();
   fence->eraseFromParent();
-  pipelines.run(function, kAfterPolly);
+  // Polly keeps the old loops too, for when its checks fail.
+  pipelines.run(function, "simplifycfg");
+  return loops_in(function, pipelines).size() > before;
 }
 
 // From a name such as "group=jam:4".
-loops::Grouping grouping_of(StringRef name) {
-  loops::Grouping grouping{.manner = name.contains("jam")     ? loops::Manner::Jam
-                                     : name.contains("strip") ? loops::Manner::Strip
-                                                              : loops::Manner::Vector,
-                           .lanes = 0};
-  name.split(':').second.getAsInteger(10, grouping.lanes);
-  return grouping;
+unsigned number_in(StringRef name) {
+  unsigned number = 0;
+  name.take_back(name.size() - name.find_last_of(":=") - 1).getAsInteger(10, number);
+  return number;
 }
+
+bool run_grouping(Function& /*function*/, Loop& loop, const pool::Setting& setting,
+                  const Pipelines& pipelines) {
+  loops::Manner manner = loops::Manner::Vector;
+  if (setting.name.starts_with("group=jam")) manner = loops::Manner::Jam;
+  if (setting.name.starts_with("group=strip")) manner = loops::Manner::Strip;
+  return loops::group_iterations(loop, {manner, number_in(setting.name)}, pipelines.functions());
+}
+
+bool run_isolation(Function& /*function*/, Loop& loop, const pool::Setting& /*setting*/,
+                   const Pipelines& pipelines) {
+  return loops::isolate_variables(loop, pipelines.functions());
+}
+
+// The same few values whatever the workload had, so that other inputs gain too.
+bool run_specialization(Function& function, Loop& loop, const pool::Setting& setting,
+                        const Pipelines& pipelines) {
+  const BasicBlock* header = loop.getHeader();
+  const WeakTrackingVH input(
+      loops::find_parameter(loop, number_in(setting.name) - 1, pipelines.functions()));
+  bool changed = false;
+  for (const auto text : words(setting.argument)) {
+    Loop* general = pipelines.functions().getResult<LoopAnalysis>(function).getLoopFor(header);
+    if (input == nullptr || general == nullptr || general->getHeader() != header ||
+        !loops::specialize(*general, input, number_in(text))) {
+      break;
+    }
+    changed = true;
+    pipelines.run(function, "loop-simplify,lcssa");
+  }
+  return changed;
+}
+
+struct Step {
+  std::string_view group;
+  bool (*apply)(Function&, Loop&, const pool::Setting&, const Pipelines&);
+  StringRef clean_up;
+  bool repeats;  // In each copy that another step has made of the loop.
+};
+
+constexpr Step kSteps[] = {{"isolate", run_isolation, kSimplify, false},
+                           {"versions", run_specialization, kSimplify, true},
+                           {"polly", run_polly, kSimplify, false},
+                           {"group", run_grouping, kCleanUp, true}};
 
 // Outermost first, so that errno is set as seldom as it can be.
 void defer_errno(Function& function, const Pipelines& pipelines) {
@@ -179,32 +221,32 @@ void mark_loops(Function& function, const std::map<unsigned, Choices>& loops,
 
 bool reorder_loops(Function& function, const std::map<unsigned, Choices>& loops,
                    const Pipelines& pipelines) {
-  if (loops.empty()) return true;
-  pipelines.run(function, kPrepare);
-  defer_errno(function, pipelines);
-  std::set<unsigned> seen;
-  while (const auto marked = take_marked(function, kPollyMark, pipelines)) {
-    const pool::Setting* setting = setting_in(loops, marked->second, "polly");
-    if (setting == nullptr || !seen.insert(marked->second).second) continue;
-    run_polly(function, *marked->first, *setting, pipelines);
-    pipelines.run(function, kPrepare);
-  }
-  std::set<unsigned> grouped;
-  for (size_t count = 0; count < kMaxGroupings && function.getInstructionCount() < kMaxInstructions;
-       ++count) {
-    const auto marked = take_marked(function, kGroupMark, pipelines);
-    const pool::Setting* setting = marked ? setting_in(loops, marked->second, "group") : nullptr;
-    if (setting == nullptr) break;
-    if (loops::group_iterations(*marked->first, grouping_of(setting->name),
-                                pipelines.functions())) {
-      grouped.insert(marked->second);
-      pipelines.run(function, kCleanUp);
+  bool prepared = false;
+  bool complete = true;
+  for (const Step& step : kSteps) {
+    std::set<unsigned> waiting;
+    for (const unsigned number : make_first_range(loops)) {
+      if (setting_in(loops, number, step.group) != nullptr) waiting.insert(number);
     }
-    pipelines.run(function, "loop-simplify,lcssa");
+    if (waiting.empty()) continue;
+    pipelines.run(function, kPrepare);
+    if (!std::exchange(prepared, true)) defer_errno(function, pipelines);
+    for (size_t count = 0; count < kMaxSteps && function.getInstructionCount() < kMaxInstructions;
+         ++count) {
+      const auto marked = take_marked(function, fmt::format("hone.{}", step.group), pipelines);
+      const pool::Setting* setting =
+          marked ? setting_in(loops, marked->second, step.group) : nullptr;
+      if (setting == nullptr) break;
+      if (!step.repeats && !waiting.contains(marked->second)) continue;
+      if (step.apply(function, *marked->first, *setting, pipelines)) {
+        waiting.erase(marked->second);
+        pipelines.run(function, step.clean_up);
+      }
+      pipelines.run(function, "loop-simplify,lcssa");
+    }
+    complete = complete && waiting.empty();
   }
-  return all_of(make_first_range(loops), [&](unsigned number) {
-    return grouped.contains(number) || setting_in(loops, number, "group") == nullptr;
-  });
+  return complete;
 }
 
 }  // namespace hone

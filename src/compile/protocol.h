@@ -27,6 +27,7 @@ inline constexpr std::string_view kMappings = "mappings";
 // The session's files for one compile, by their extensions.
 inline constexpr std::string_view kBitcode = ".bc";
 inline constexpr std::string_view kFirstObject = ".first";  // What it gave the first time.
+inline constexpr std::string_view kFirstDependencies = ".d";
 inline constexpr std::string_view kReadyObject = ".ready";  // If there, it is the compile's output.
 inline constexpr std::string_view kCounterLayout = ".layout";
 inline constexpr std::string_view kCounts = ".counts";
@@ -58,6 +59,8 @@ struct Record {
   std::string bitcode;
   Hash id = 0;  // Compiles that share it give the same object.
   bool has_side_outputs = false;
+  std::string command;
+  std::string dependencies;  // The file that lists them, if there is one.
   std::vector<std::string> outputs;
   std::string target;
   std::string llvm;
@@ -69,8 +72,8 @@ struct Record {
   double seconds = 0;  // CPU time for optimization and code generation.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, source, skipped, folder, arguments, bitcode, id,
-                                   has_side_outputs, outputs, target, llvm, source_hash, flags,
-                                   input, mergeable, object, seconds)
+                                   has_side_outputs, command, dependencies, outputs, target, llvm,
+                                   source_hash, flags, input, mergeable, object, seconds)
 
 // The first message to a server.
 struct Setup {

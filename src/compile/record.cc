@@ -76,6 +76,11 @@ Recorder::Recorder(const fs::path& session, const llvm::Module& module,
   if (const auto flag = std::ranges::find(arguments, "-o"); arguments.end() - flag > 1) {
     object_ = resolved(flag[1]);
   }
+  if (const auto flag = std::ranges::find(arguments, "-dependency-file");
+      arguments.end() - flag > 1 && flag[1] != "-") {
+    record_.dependencies = resolved(flag[1]);
+  }
+  record_.command = environment(kCommandVariable);
   record_.source = resolved(module.getSourceFileName());
   record_.folder = resolved(".");
   record_.arguments = for_trials(arguments);
@@ -117,7 +122,11 @@ Recorder::~Recorder() {
     record_.object = *object;
     record_.seconds = static_cast<double>(std::clock() - began_) / CLOCKS_PER_SEC;
     const fs::path first = session_file(path_.parent_path(), record_.id, kFirstObject);
-    if (is_file(path_.parent_path() / kKeepingObjects) && !is_file(first)) save(first, bytes);
+    if (is_file(path_.parent_path() / kKeepingObjects) && !is_file(first)) {
+      save(first, bytes);
+      save(fs::path(first).replace_extension(kFirstDependencies),
+           read_file(record_.dependencies).value_or(""));
+    }
   }
   save_message(path_, record_);
 }

@@ -6,6 +6,7 @@
 #include "compile/branches.h"
 #include "compile/inlining.h"
 #include "compile/nests.h"
+#include "loops/loops.h"
 #include "recipe/pool.h"
 
 namespace hone {
@@ -17,6 +18,10 @@ namespace {
 // Those of clang's own profiles.
 constexpr int kEarlyThreshold = 75;
 constexpr int kEarlyHintThreshold = 325;
+
+// LLVM would follow a hint to unroll any loop whole.
+constexpr std::string_view kUnrollingLimits =
+    "pragma-unroll-full-max-iterations=128 pragma-unroll-threshold=8192";
 
 constexpr int kHotterThreshold = 12000;
 
@@ -90,9 +95,11 @@ void prepare_for_counts(Module& module, const Pipelines& pipelines) {
 InlineAdvisor* make_speed_advisor(Module& module, FunctionAnalysisManager& analyses,
                                   InlineParams params, InlineContext context,
                                   const Choices& settings) {
-  if (context.Pass == InlinePass::EarlyInliner) return new EarlyAdvisor(module, analyses, params, context);
+  if (context.Pass == InlinePass::EarlyInliner)
+    return new EarlyAdvisor(module, analyses, params, context);
   if (pool::has(pool::module_settings(), settings, "inline=plain")) {
-    params.HotCallSiteThreshold = params.LocallyHotCallSiteThreshold.value_or(params.DefaultThreshold);
+    params.HotCallSiteThreshold =
+        params.LocallyHotCallSiteThreshold.value_or(params.DefaultThreshold);
   } else if (pool::has(pool::module_settings(), settings, "inline=hotter")) {
     params.HotCallSiteThreshold = kHotterThreshold;
   }
@@ -121,12 +128,17 @@ bool SpeedPipeline::tune(Function& function, const FunctionRecipe& recipe,
   if (!recipe.loops.empty()) hinted_.emplace(function.getName());
   mark_loops(function, recipe.loops, pipelines);
   functions_.add(function, recipe.settings);
-  const bool shaped = shape_branches(function, functions_.admitted(function), pipelines);
+  bool shaped = shape_branches(function, functions_.admitted(function), pipelines);
   for (const uint16_t index : recipe.passes) {
     const pool::Pass& pass = pool::passes()[index];
     const ScopedOptions options(pass.options);
     pipelines.run(function, pass.pipeline.empty() ? pass.name : pass.pipeline);
   }
+  if (pool::has(pool::function_settings(), functions_.admitted(function), "free-maxima")) {
+    shaped = loops::compare_magnitudes_as_integers(function) && shaped;
+    pipelines.run(function, "adce,instcombine<no-verify-fixpoint>");
+  }
+  const ScopedOptions limits(kUnrollingLimits);
   const bool reordered = reorder_loops(function, recipe.loops, pipelines);
   pipelines.functions().invalidate(function, PreservedAnalyses::none());
   return shaped && reordered;
@@ -138,7 +150,7 @@ bool SpeedPipeline::runs(StringRef pass, const Function* function) {
   if (hinted_.contains(name)) {
     // LLVM takes a hint to vectorize as leave to add floating-point numbers in another order.
     if (pass == "LoopVectorizePass") hint_options_.set("hints-allow-reordering=0");
-    if (pass == "LoopUnrollPass") hint_options_.set("pragma-unroll-full-max-iterations=128 pragma-unroll-threshold=8192");
+    if (pass == "LoopUnrollPass") hint_options_.set(kUnrollingLimits);
   }
   functions_.enter(name);
   return pass != "ControlHeightReductionPass" && !functions_.skips(pass);

@@ -146,15 +146,38 @@ bool Nest::varies(const SCEV* expression) const {
   });
 }
 
-bool is_regular(const Nest& nest) {
+Nest nest_of(Loop& loop, Manner manner, FunctionAnalysisManager& analyses) {
+  Function& function = *loop.getHeader()->getParent();
+  return {.loop = loop,
+          .manner = manner,
+          .loops = analyses.getResult<LoopAnalysis>(function),
+          .dominators = analyses.getResult<DominatorTreeAnalysis>(function),
+          .evolution = analyses.getResult<ScalarEvolutionAnalysis>(function)};
+}
+
+void drop_hints(Loop& loop) {
+  bool scoped = false;
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& instruction : make_early_inc_range(*block)) {
+      scoped = scoped || isa<NoAliasScopeDeclInst>(instruction);
+      if (isa<NoAliasScopeDeclInst, AssumeInst>(instruction)) instruction.eraseFromParent();
+    }
+  }
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& instruction : *block) {
+      instruction.setMetadata(LLVMContext::MD_access_group, nullptr);
+      if (scoped) instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+      if (scoped) instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+    }
+  }
+}
+
+bool is_plain_nest(const Nest& nest) {
   Loop& loop = nest.loop;
   if (loop.getNumBlocks() > kMaxBlocks || loop.getHeader()->getDataLayout().getPointerSize() != 8 ||
-      !loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch() ||
-      !isa<BranchInst>(loop.getLoopLatch()->getTerminator())) {
+      !loop.isLoopSimplifyForm()) {
     return false;
   }
-  const SCEV* count = nest.evolution.getBackedgeTakenCount(&loop);
-  if (isa<SCEVCouldNotCompute>(count) || count->getType()->getIntegerBitWidth() > 64) return false;
   for (const Loop* inner : loop.getLoopsInPreorder()) {
     if (inner == &loop) continue;
     if (!inner->isLoopSimplifyForm() || !exits_one_level(*inner, nest.loops)) return false;

@@ -16,22 +16,13 @@ namespace {
 constexpr uint64_t kMaxArrayBytes = 32 << 10;
 constexpr unsigned kLeastLanes = 4;
 
-// Assumptions are only hints, and a scope that is declared in the loop holds within one iteration.
-void drop_hints(Loop& loop) {
-  bool scoped = false;
-  for (BasicBlock* block : loop.blocks()) {
-    for (Instruction& instruction : make_early_inc_range(*block)) {
-      scoped = scoped || isa<NoAliasScopeDeclInst>(instruction);
-      if (isa<NoAliasScopeDeclInst, AssumeInst>(instruction)) instruction.eraseFromParent();
-    }
-  }
-  for (BasicBlock* block : loop.blocks()) {
-    for (Instruction& instruction : *block) {
-      instruction.setMetadata(LLVMContext::MD_access_group, nullptr);
-      if (scoped) instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
-      if (scoped) instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
-    }
-  }
+bool is_counted(const Nest& nest) {
+  const Loop& loop = nest.loop;
+  const SCEV* count = nest.evolution.getBackedgeTakenCount(&loop);
+  return loop.getExitingBlock() == loop.getLoopLatch() &&
+         isa<BranchInst>(loop.getLoopLatch()->getTerminator()) &&
+         !isa<SCEVCouldNotCompute>(count) && count->getType()->getIntegerBitWidth() <= 64 &&
+         is_fixed(nest, count);
 }
 
 // Whether a check is false whatever the program's values are.
@@ -67,7 +58,6 @@ class Rewrite {
 
   bool run(unsigned width) {
     const SCEV* count = nest_.evolution.getBackedgeTakenCount(&nest_.loop);
-    if (!is_fixed(nest_, count)) return false;
     entry_ = lanes_.new_block();
     builder_.SetInsertPoint(entry_);
     total_ = builder_.CreateAdd(builder_.CreateZExt(lanes_.fixed(count), builder_.getInt64Ty()),
@@ -179,12 +169,9 @@ class Rewrite {
 
 bool group_iterations(Loop& loop, Grouping grouping, FunctionAnalysisManager& analyses) {
   Function& function = *loop.getHeader()->getParent();
-  Nest nest{.loop = loop,
-            .manner = grouping.manner,
-            .loops = analyses.getResult<LoopAnalysis>(function),
-            .dominators = analyses.getResult<DominatorTreeAnalysis>(function),
-            .evolution = analyses.getResult<ScalarEvolutionAnalysis>(function)};
-  if (function.hasFnAttribute(Attribute::StrictFP) || !is_regular(nest)) return false;
+  Nest nest = nest_of(loop, grouping.manner, analyses);
+  if (function.hasFnAttribute(Attribute::StrictFP) || !is_plain_nest(nest) || !is_counted(nest))
+    return false;
   drop_hints(loop);
   privatize_reductions(loop, nest.evolution);
   if (!divide(nest, analyses.getResult<TargetLibraryAnalysis>(function))) return false;

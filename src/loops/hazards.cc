@@ -9,11 +9,6 @@ namespace {
 constexpr size_t kMaxAccesses = 400;
 constexpr size_t kMaxPairs = 400;
 
-MemoryLocation anywhere_from(const Access& access) {
-  return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(access.instruction),
-                                          access.instruction->getAAMetadata());
-}
-
 // Each lane does both before the next does either.
 bool stay_in_turn(const Nest& nest, const Access& left, const Access& right) {
   const int stretch = nest.place(left.instruction->getParent()).stretch;
@@ -66,11 +61,11 @@ void Hazards::collect(const Nest& nest) {
 bool Hazards::add_pair(const Nest& nest, const Access& left, const Access& right,
                        BatchAAResults& aliases) {
   if (stay_in_turn(nest, left, right) ||
-      aliases.isNoAlias(anywhere_from(left), anywhere_from(right))) {
+      aliases.isNoAlias(anywhere_from(*left.instruction), anywhere_from(*right.instruction))) {
     return true;
   }
   for (const Access* access : {&left, &right}) {
-    if (!isModSet(aliases.getModRefInfoMask(anywhere_from(*access)))) return true;
+    if (!isModSet(aliases.getModRefInfoMask(anywhere_from(*access->instruction)))) return true;
   }
   auto lefts = rows_of(nest, left, aliases);
   auto rights = rows_of(nest, right, aliases);
@@ -90,7 +85,7 @@ std::unique_ptr<Hazards> Hazards::find(const Nest& nest, AAResults& aliases) {
     const bool writes = isa<StoreInst>(access.instruction);
     const bool moves = access.is_early || !nest.in_tail(access.instruction->getParent());
     if (moves && any_of(hazards->calls_, [&](const CallBase* call) {
-          const ModRefInfo effect = across.getModRefInfo(call, anywhere_from(access));
+          const ModRefInfo effect = across.getModRefInfo(call, anywhere_from(*access.instruction));
           return writes ? isModOrRefSet(effect) : isModSet(effect);
         })) {
       return nullptr;

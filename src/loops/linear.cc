@@ -217,7 +217,7 @@ bool is_fixed(const Nest& nest, const SCEV* expression) {
              .isSafeToExpandAt(expression, nest.loop.getLoopPreheader()->getTerminator());
 }
 
-Address address_of(const Nest& nest, Instruction& access) {
+Address address_of(const Nest& nest, Instruction& access, bool unclamped) {
   ScalarEvolution& evolution = nest.evolution;
   Value* pointer = getLoadStorePointerOperand(&access);
   const SCEV* whole = evolution.getSCEVAtScope(pointer, nest.loops.getLoopFor(access.getParent()));
@@ -226,9 +226,10 @@ Address address_of(const Nest& nest, Instruction& access) {
             .bytes = {.offset = evolution.getZero(Type::getInt64Ty(access.getContext()))},
             .lane_stride = nullptr};
   }
-  Address address{.base = evolution.getPointerBase(whole),
-                  .bytes = Summer(nest, 0).congruent(evolution.removePointerBase(whole)),
-                  .lane_stride = nullptr};
+  Address address{
+      .base = evolution.getPointerBase(whole),
+      .bytes = Summer(nest, unclamped ? 0 : 1).congruent(evolution.removePointerBase(whole)),
+      .lane_stride = nullptr};
   const auto is_shared = [&](const SCEV* value) {
     return !nest.varies(value) && can_evaluate(nest, value, &access);
   };

@@ -44,8 +44,8 @@ inline bool is_unsigned_choice(const llvm::SCEV* value) {
   return llvm::isa<llvm::SCEVUMinExpr, llvm::SCEVUMaxExpr>(value);
 }
 
-// Of a load or a store.
-Address address_of(const Nest& nest, llvm::Instruction& access);
+// Of a load or a store. `unclamped` makes it a limit that no index is clamped.
+Address address_of(const Nest& nest, llvm::Instruction& access, bool unclamped = true);
 
 // An integer, extended to 64 bits.
 Linear sum_of(const Nest& nest, const llvm::SCEV* value, bool is_signed);

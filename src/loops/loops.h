@@ -24,6 +24,20 @@ struct Grouping {
 // function's analyses are out of date afterwards, and it needs cleaning up, SROA first.
 bool group_iterations(llvm::Loop& loop, Grouping grouping, llvm::FunctionAnalysisManager& analyses);
 
+// Adds a version that keeps variables in registers, for when no pointer in the loop comes near
+// them.
+bool isolate_variables(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses);
+
+// A value that sets the loop's inner counts or strides, from the most telling down; or null.
+llvm::Value* find_parameter(llvm::Loop& loop, unsigned rank,
+                            llvm::FunctionAnalysisManager& analyses);
+
+// Adds a version for when such an input has one value.
+bool specialize(llvm::Loop& loop, llvm::Value* input, uint64_t value);
+
+// Lets the greatest of some floating-point magnitudes be found in any order.
+bool compare_magnitudes_as_integers(llvm::Function& function);
+
 // Makes the square roots in a loop pure, and sets errno after it if any of them would have.
 bool defer_errno(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses);
 

@@ -54,8 +54,14 @@ struct Nest {
   }
 };
 
-// Whether the loop has a known count and one exit, and its inner loops are plain ones.
-bool is_regular(const Nest& nest);
+Nest nest_of(llvm::Loop& loop, Manner manner, llvm::FunctionAnalysisManager& analyses);
+
+// Whether it is not too large, has only branches, and leaves each inner loop for the next outer
+// one.
+bool is_plain_nest(const Nest& nest);
+
+// Assumptions are only hints, and a scope that is declared in the loop holds within one iteration.
+void drop_hints(llvm::Loop& loop);
 
 // Fills in the places and what varies.
 void find_divergence(Nest& nest);

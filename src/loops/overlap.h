@@ -13,6 +13,11 @@ struct Access {
   bool is_early;  // It moves ahead of accesses of its own lane too.
 };
 
+inline llvm::MemoryLocation anywhere_from(const llvm::Instruction& access) {
+  return llvm::MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(&access),
+                                                access.getAAMetadata());
+}
+
 class Overlap {
  public:
   Overlap(Lanes& lanes, Bounds& bounds)

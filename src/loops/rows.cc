@@ -21,8 +21,7 @@ bool find_conditions(const Nest& nest, const BasicBlock* block, Rows& rows) {
 }
 
 bool may_change(const Nest& nest, const LoadInst& load, BatchAAResults& aliases) {
-  const auto table =
-      MemoryLocation::getBeforeOrAfter(load.getPointerOperand(), load.getAAMetadata());
+  const auto table = anywhere_from(load);
   return any_of(nest.blocks, [&](const BasicBlock* block) {
     return any_of(*block, [&](const Instruction& instruction) {
       return instruction.mayWriteToMemory() && isModSet(aliases.getModRefInfo(&instruction, table));

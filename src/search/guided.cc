@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "search/search.h"
 
@@ -41,27 +42,29 @@ class GuidedSearch : public Strategy {
     for (size_t gene = 0; gene < promises.size(); ++gene) {
       promises[gene] = promise(gene) * (1 + (0.2 * random.fraction()));
     }
-    proposed_.clear();
+    for (const Move& move : proposed_) hold_back(move, promises);
     std::vector<Genome> genomes;
     while (genomes.size() < count) {
       proposed_.push_back(next_move(promises, random));
+      hold_back(proposed_.back(), promises);
       genomes.push_back(applied(proposed_.back()));
     }
     return genomes;
   }
 
   void learn(std::span<const Outcome> outcomes, Experience& /*past*/) override {
+    const std::vector<Move> moves = std::exchange(proposed_, {});
     std::multimap<Cost, size_t> gains;
     for (size_t index = 0; index < outcomes.size(); ++index) {
       if (outcomes[index].cost < cost_) gains.emplace(outcomes[index].cost, index);
-      if (proposed_[index].size() != 1) continue;
-      const size_t gene = proposed_[index][0];
+      if (moves[index].size() != 1) continue;
+      const size_t gene = moves[index][0];
       tried_at_[gene] = cost_;
       const auto factor = factors_.try_emplace(family(gene), 1).first;
       factor->second = std::min(8.0, factor->second * lesson(outcomes[index].cost, cost_));
     }
     if (gains.empty()) return;
-    const Move& winner = proposed_[gains.begin()->second];
+    const Move& winner = moves[gains.begin()->second];
     current_ = outcomes[gains.begin()->second].genome;
     cost_ = gains.begin()->first;
     // Gains often add up, so the others are tried on top of the winner.
@@ -73,7 +76,7 @@ class GuidedSearch : public Strategy {
     queued_.clear();
     Move together;
     for (const auto& [cost, index] : gains) {
-      const Move& move = proposed_[index];
+      const Move& move = moves[index];
       if (move.size() != 1 || !groups.insert(group(move[0])).second) continue;
       queued_.push_back(move);
       together.push_back(move[0]);
@@ -102,19 +105,21 @@ class GuidedSearch : public Strategy {
     return prior(gene) * fresh * (factor == factors_.end() ? 1 : factor->second);
   }
 
-  Move next_move(std::vector<double>& promises, Random& random) {
+  // A move's relatives can wait for its result.
+  void hold_back(const Move& move, std::vector<double>& promises) const {
+    for (size_t gene = 0; move.size() == 1 && gene < promises.size(); ++gene) {
+      if (family(gene) == family(move[0])) promises[gene] *= gene == move[0] ? 0 : 0.4;
+    }
+  }
+
+  Move next_move(const std::vector<double>& promises, Random& random) {
     if (!queued_.empty()) {
       Move move = std::move(queued_.front());
       queued_.pop_front();
-      for (const size_t gene : move) promises[gene] = 0;
       return move;
     }
     const size_t best = std::ranges::max_element(promises) - promises.begin();
     if (promises[best] < kLeastPromise) return {any_gene(random), any_gene(random)};
-    // Its relatives can wait for its result.
-    for (size_t gene = 0; gene < promises.size(); ++gene) {
-      if (family(gene) == family(best)) promises[gene] *= gene == best ? 0 : 0.5;
-    }
     return {best};
   }
 

@@ -88,7 +88,8 @@ class Strategy {
 
   virtual std::vector<Genome> propose(size_t count, Random& random, const Experience& past) = 0;
 
-  // Takes the outcomes of the last proposal, in its order.
+  // Takes the outcomes of all that has been proposed since the last call, in its order. Local
+  // search alone must learn after each proposal.
   virtual void learn(std::span<const Outcome> outcomes, Experience& past) = 0;
 };
 

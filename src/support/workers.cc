@@ -143,11 +143,8 @@ nlohmann::json fork_for_each_job(const Channel& control) {
     int status = 0;
     rusage usage{};
     const bool done = copy > 0 && wait4(copy, &status, 0, &usage) == copy && status == 0;
-    const double seconds =
-        static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-        (1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec));
     channel.send(nlohmann::json::array(
-        {done ? nlohmann::json(seconds) : nlohmann::json(), usage.ru_maxrss * 1024}));
+        {done ? nlohmann::json(true) : nlohmann::json(), usage.ru_maxrss * 1024}));
   }
   _exit(0);
 }

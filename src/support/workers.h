@@ -26,7 +26,7 @@ using JobHandler = std::function<nlohmann::json(const nlohmann::json& request)>;
 [[noreturn]] void serve_workers(const Channel& control, const JobHandler& handle);
 
 // The same for a server that goes on with its own work. This returns once for each job, with its
-// request, in a copy of the process. If that exits with 0, the reply is its CPU time.
+// request, in a copy of the process. If that exits with 0, the reply is true.
 nlohmann::json fork_for_each_job(const Channel& control);
 
 class Workers {

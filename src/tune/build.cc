@@ -22,7 +22,7 @@ void outdate(const Record& record) {
 // All that decides what a compile gives.
 auto fate_of(const Record& record, const Build::Plan& plan) {
   const auto ready = plan.ready.find(record.id);
-  if (ready != plan.ready.end()) return std::tuple(ready->second, Recipe{}, false);
+  if (ready != plan.ready.end()) return std::tuple(ready->second, Recipe{}, plan.trial);
   const auto recipe = plan.recipes.find(record.input);
   return std::tuple(fs::path(), recipe == plan.recipes.end() ? Recipe{} : recipe->second,
                     plan.counting);
@@ -63,7 +63,27 @@ Result<> Build::offer_profiles(const Profiles& profiles) const {
   return write_atomically(profile_beside(session() / kCandidates), format_profiles(profiles));
 }
 
+Result<> Build::offer_shortcuts(const Plan& plan) const {
+  for (const Record& record : recorded_) {
+    const fs::path path = shortcut_for(session(), record.command, record.source);
+    std::error_code ignored;
+    if (!plan.trial || !plan.ready.contains(record.id)) {
+      fs::remove(path, ignored);
+    } else if (!is_file(path)) {
+      std::vector<std::string> files = {session_file(session(), record.id, kReadyObject),
+                                        record.outputs[0]};
+      if (!record.dependencies.empty()) {
+        files.insert(files.end(),
+                     {session_file(session(), record.id, kFirstDependencies), record.dependencies});
+      }
+      HONE_CHECK(write_atomically(path, fmt::to_string(fmt::join(files, std::string_view("", 1)))));
+    }
+  }
+  return {};
+}
+
 Result<> Build::offer(const Plan& plan) const {
+  HONE_CHECK(offer_shortcuts(plan));
   std::error_code error;
   fs::remove(session() / kCounting, error);
   if (plan.counting) HONE_CHECK(write_atomically(session() / kCounting, ""));

@@ -29,6 +29,7 @@ class Build {
   struct Plan {
     Recipes recipes = {};
     std::map<Hash, fs::path> ready = {};  // By a compile's id, an object that it only has to copy.
+    bool trial = false;  // Those compiles do not even look whether their sources have changed.
     bool counting = false;
     bool checked = true;
   };
@@ -62,6 +63,7 @@ class Build {
         fs::path lock);
 
   Result<Descriptor> take_turn() const;
+  Result<> offer_shortcuts(const Plan& plan) const;
   Result<> offer(const Plan& plan) const;
   Result<int> run(const std::vector<std::string>& arguments, bool quiet, double seconds) const;
   Result<std::vector<Record>> read_records() const;

@@ -30,7 +30,8 @@ uint16_t any_of_group(std::string_view prefix, Random& random) {
   }
 }
 
-FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& function, Random& random) {
+FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& function,
+                                   Random& random) {
   const SpeedSpace space(unit.target, function.shape, {}, 1);
   FunctionRecipe recipe = space.recipe(space.space().any_genome(random.below(3), random));
   for (unsigned loop = 0; loop < function.loops.size(); ++loop) {
@@ -39,6 +40,8 @@ FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& functi
     for (const std::string_view group : {"polly", "distribute", "interleave", "unroll", "width"}) {
       if (random.chance(0.06)) settings.push_back(any_of_group(group, random));
     }
+    if (random.chance(0.2)) settings.push_back(any_of_group("isolate", random));
+    if (random.chance(0.08)) settings.push_back(any_of_group("versions", random));
     std::ranges::sort(settings);
     if (!settings.empty()) recipe.loops[loop] = settings;
   }

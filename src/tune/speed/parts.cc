@@ -19,15 +19,15 @@ PartServer::PartServer(const Record& unit, Launched launched, fs::path folder)
       folder_(std::move(folder)),
       functions_(launched_.survey) {}
 
-std::optional<PartObject> PartServer::compile(PartRequest request, const Stop& stop) const {
+std::optional<fs::path> PartServer::compile(PartRequest request, const Stop& stop) const {
   request.path = folder_ / fmt::format("{}.part", gettid());
   Workers worker(Channel(Descriptor(fcntl(launched_.control.descriptor(), F_DUPFD_CLOEXEC, 0))), 1);
   const Job job{.request = request, .cpu_seconds = 10 + (4 * unit_.seconds)};
   const nlohmann::json reply = worker.run(std::span(&job, 1), stop)[0];
   const auto bytes = read_file(request.path);
   if (reply.is_null() || !bytes) return {};
-  PartObject object{.path = session_file(folder_, hash_text(*bytes), ".o"), .seconds = reply};
-  if (rename(request.path.c_str(), object.path.c_str()) != 0) return {};
+  const fs::path object = session_file(folder_, hash_text(*bytes), ".o");
+  if (rename(request.path.c_str(), object.c_str()) != 0) return {};
   return object;
 }
 

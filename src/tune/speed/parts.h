@@ -5,11 +5,6 @@
 
 namespace hone {
 
-struct PartObject {
-  fs::path path;  // Named after its contents.
-  double seconds;
-};
-
 class PartServer {
  public:
   // Nothing if clang fails with this recipe, or is stopped. The profile is beside `lock`.
@@ -20,8 +15,9 @@ class PartServer {
 
   const std::vector<HotFunction>& functions() const { return functions_; }
 
-  // From any thread. Nothing if a setting cannot be applied, or the compile fails or is stopped.
-  std::optional<PartObject> compile(PartRequest request, const Stop& stop) const;
+  // From any thread. The file is named after its contents. Nothing if a setting cannot be applied,
+  // or the compile fails or is stopped.
+  std::optional<fs::path> compile(PartRequest request, const Stop& stop) const;
 
  private:
   const Record& unit_;

@@ -25,7 +25,7 @@ void merge(Target& all, const Target& one) {
 
 Result<Version> Workshop::build_with(const std::map<Hash, fs::path>& objects,
                                      const Recipes& recipes) const {
-  Build::Plan plan{.recipes = recipes, .checked = false};
+  Build::Plan plan{.recipes = recipes, .trial = true, .checked = false};
   for (const Record* record : records) {
     const auto own = objects.find(record->input);
     const bool first = *std::ranges::find(records, record->input, &Record::input) == record;
@@ -105,8 +105,7 @@ bool SplitProgram::compile_all() {
       return compile(std::span(&order, 1));
     }
     Unit& unit = units_[index];
-    if (const auto rest = unit.server->compile(rests[index], workshop_.stop))
-      unit.rest = rest->path;
+    if (const auto rest = unit.server->compile(rests[index], workshop_.stop)) unit.rest = *rest;
     if (rests[index].functions.empty()) unit.server.reset();
   });
   return std::ranges::none_of(units_, [](const Unit& unit) { return unit.rest.empty(); }) &&
@@ -119,10 +118,11 @@ void SplitProgram::compile(std::span<const Order> orders) const {
     for (const auto& [unit, names] : targets_[orders[index].target].functions) {
       PartRequest request;
       for (const std::string& name : names) request.functions[name] = variant.recipe;
+      const auto began = Clock::now();
       const auto part = units_[unit].server->compile(request, workshop_.stop);
+      variant.seconds += seconds_since(began);
       if (!part) return variant.parts.clear();
-      variant.parts.push_back(part->path);
-      variant.seconds += part->seconds;
+      variant.parts.push_back(*part);
     }
   });
 }

@@ -8,6 +8,8 @@ namespace hone {
 namespace {
 
 constexpr size_t kWidth = 6;  // Candidate programs in a round.
+constexpr size_t kMaxBatches = 4;
+constexpr double kLeastCompile = 0.015;
 constexpr search::Cost kStartingCost = 100'000'000;
 // Timing a candidate takes about this many runs, and compiling for it may take as long.
 constexpr double kRunsForTrial = 2.5;
@@ -52,44 +54,61 @@ void Rounds::take_shares(const Run& run) {
   }
 }
 
-// Some proposals will change nothing, so there are more than can be timed.
-void Rounds::propose(size_t width) {
+// Each search earns time for compiling in proportion to its share of the run.
+void Rounds::begin_round(size_t width) {
   const double seconds = kRunsForTrial * run_seconds_ * static_cast<double>(width * options_.jobs);
   for (size_t index = 0; index < searches_.size(); ++index) {
     Search& search = *searches_[index];
     search.trials.clear();
-    if (search.share < kLeastShare) continue;
-    const double each = program_.targets()[index].best.seconds + 0.01;
-    const double most = static_cast<double>(width) * (sampled_ ? 1 : search.share);
-    search.credit = std::min(search.credit + (seconds * search.share), each * std::max(1.0, most));
-    if (!sampled_ && !random_.chance(most)) continue;
-    const auto count = static_cast<size_t>((search.credit / each) + 1e-6);
-    search.credit -= static_cast<double>(count) * each;
-    if (count == 0) continue;
-    for (auto& genome : search.strategy->propose(count, random_, search.experience)) {
-      search.trials.push_back({.genome = genome, .variant = {search.space.recipe(genome)}});
-    }
+    const double places = static_cast<double>(width) * (sampled_ ? 1 : search.share);
+    search.places =
+        search.share < kLeastShare ? 0 : static_cast<size_t>(places + random_.fraction());
+    const double most = 2 * (places + 1) * (program_.targets()[index].best.seconds + kLeastCompile);
+    search.credit = std::min(search.credit + (seconds * search.share), most);
   }
 }
 
-// The changes for each candidate program.
-std::vector<Rounds::Changes> Rounds::compile(size_t width) {
+// False if no search could afford a proposal, or had a place for one.
+bool Rounds::propose_and_compile() {
   Changes orders;
   for (size_t index = 0; index < searches_.size(); ++index) {
-    for (Trial& trial : searches_[index]->trials) orders.push_back({index, &trial.variant});
+    Search& search = *searches_[index];
+    const double each = program_.targets()[index].best.seconds + kLeastCompile;
+    const size_t count =
+        std::min(search.places, static_cast<size_t>(std::max(0.0, search.credit / each)));
+    if (count == 0) continue;
+    for (auto& genome : search.strategy->propose(count, random_, search.experience)) {
+      Trial& trial = search.trials.emplace_back(genome, Variant{search.space.recipe(genome)});
+      orders.push_back({index, &trial.variant});
+    }
   }
   std::ranges::stable_sort(orders, std::greater(), [&](const SplitProgram::Order& order) {
     return program_.targets()[order.target].best.seconds;
   });
   program_.compile(orders);
+  for (const auto [index, variant] : orders) {
+    Search& search = *searches_[index];
+    search.credit -= variant->seconds + kLeastCompile;
+    if (variant->parts.empty()) continue;
+    Trial& trial = search.trial_of(variant);
+    trial.cost = search.cost;
+    trial.is_new = search.seen.insert(variant->parts).second;
+    if (trial.is_new) --search.places;
+  }
+  return !orders.empty();
+}
+
+// The changes for each candidate program. Many proposals cannot be applied, or change nothing.
+std::vector<Rounds::Changes> Rounds::fill_candidates(size_t width, Clock::time_point deadline) {
+  begin_round(width);
+  for (size_t batch = 0; batch < kMaxBatches && Clock::now() < deadline; ++batch) {
+    if (!propose_and_compile()) break;
+  }
   std::vector<Changes> candidates;
   for (size_t index = 0; index < searches_.size(); ++index) {
-    Search& search = *searches_[index];
     size_t slot = sampled_ ? 0 : candidates.size();
-    for (Trial& trial : search.trials) {
-      if (trial.variant.parts.empty()) continue;
-      trial.cost = search.cost;
-      if (slot >= width || !search.seen.insert(trial.variant.parts).second) continue;
+    for (Trial& trial : searches_[index]->trials) {
+      if (!trial.is_new || slot >= width) continue;
       if (slot == candidates.size()) candidates.emplace_back();
       candidates[slot++].push_back({index, &trial.variant});
     }
@@ -106,9 +125,7 @@ void Rounds::score(const Changes& changes, const Entrant& entrant) {
     const double ratio = !entrant.fault.empty() ? 2
                          : verdict.wins         ? verdict.ratio
                                                 : std::clamp(verdict.ratio, 1.001, 10.0);
-    const auto trial =
-        std::ranges::find(search.trials, variant, [](Trial& one) { return &one.variant; });
-    trial->cost = std::llround(static_cast<double>(search.cost) * ratio);
+    search.trial_of(variant).cost = std::llround(static_cast<double>(search.cost) * ratio);
     if (!options_.trace) continue;
     fmt::print(stderr, "{} ({:.0f}%): {:.3f}{} {}: {}\n", target.name, 100 * search.share,
                verdict.ratio, verdict.wins ? " wins" : "", entrant.fault,
@@ -139,14 +156,13 @@ bool Rounds::adopt_winners() {
 
 Result<> Rounds::round(size_t width, Clock::time_point deadline) {
   const auto began = Clock::now();
-  propose(width);
   std::vector<Changes> candidates;
   std::vector<Entrant> entrants;
   const auto is_late = [&] {
     const auto runs = static_cast<double>(2 * (entrants.size() + 2));
     return interrupted() || later(Clock::now(), runs * run_seconds_) > deadline;
   };
-  std::vector<Changes> compiled = compile(width);
+  std::vector<Changes> compiled = fill_candidates(width, deadline);
   const auto compiled_at = Clock::now();
   for (Changes& changes : compiled) {
     if (is_late()) break;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 
 #include "tune/speed/program.h"
 #include "tune/speed/space.h"
@@ -31,6 +32,7 @@ class Rounds {
     search::Genome genome;
     Variant variant;
     search::Cost cost = search::kFailed;
+    bool is_new = false;  // Its code has not been timed before.
   };
 
   struct Search {
@@ -41,14 +43,20 @@ class Rounds {
     double share = 0;
     double credit = 0;  // Seconds that it may spend on compiling.
     std::set<std::vector<fs::path>> seen = {};
-    std::vector<Trial> trials = {};
+    size_t places = 0;  // In this round's candidates, that it has yet to fill.
+    std::deque<Trial> trials = {};
+
+    Trial& trial_of(const Variant* variant) {
+      return *std::ranges::find(trials, variant, [](const Trial& one) { return &one.variant; });
+    }
   };
 
   using Changes = std::vector<SplitProgram::Order>;
 
   void take_shares(const Run& run);
-  void propose(size_t width);
-  std::vector<Changes> compile(size_t width);
+  void begin_round(size_t width);
+  bool propose_and_compile();
+  std::vector<Changes> fill_candidates(size_t width, Clock::time_point deadline);
   Result<> round(size_t width, Clock::time_point deadline);
   void score(const Changes& changes, const Entrant& entrant);
   bool adopt_winners();

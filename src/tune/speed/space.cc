@@ -28,6 +28,7 @@ double fit(const pool::Setting& setting, const LoopFacts& loop) {
   const std::string_view digits = setting.name.substr(setting.name.find_last_of(":=") + 1);
   double lanes = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), lanes);
+  if (setting.group() == "versions") return 1;
   if (setting.name == "unroll=full") return loop.iterations <= 64 ? 1 : 0;
   if (setting.name.starts_with("group=strip"))
     return loop.iterations >= std::min(lanes / 4, 16.0) ? 1 : 0;
