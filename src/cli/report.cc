@@ -6,6 +6,7 @@
 #include "compile/driver.h"
 #include "recipe/lookup.h"
 #include "recipe/pool.h"
+#include "recipe/profile.h"
 #include "support/process.h"
 #include "support/progress.h"
 
@@ -21,7 +22,10 @@ std::string demangled(const std::string& name) {
 }
 
 // Why an entry may no longer apply; empty if nothing says so.
-std::string staleness(const fs::path& lock, const Entry& entry) {
+std::string staleness(const fs::path& lock, const Entry& entry, const Profiles& profiles) {
+  if (entry.recipe.profile != 0 && !profiles.contains(entry.recipe.profile)) {
+    return fmt::format("its profile is not in {}", profile_beside(lock).filename().string());
+  }
   if (entry.llvm != llvm_version()) return "it was tuned with LLVM " + entry.llvm;
   const auto source = read_file(source_of(lock, entry));
   if (!source) return "the source file is gone";
@@ -63,27 +67,49 @@ std::string inlined_names(const InlinedCalls& inlined) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+std::map<std::string, std::string> loop_names(const FunctionRecipe& recipe) {
+  std::map<std::string, std::string> names;
+  for (const auto& [loop, settings] : recipe.loops)
+    names[std::to_string(loop)] = pool::names(pool::loop_settings(), settings);
+  return names;
+}
+
 void print_detail(size_t indent, std::string_view label, const std::string& text) {
   if (!text.empty()) fmt::print("{:{}}{}: {}\n", "", 32 + indent, label, printable(text));
 }
 
 void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
   print_heading(brief ? "file" : "file, function");
+  const Profiles profiles = read_profiles(lock, profiles_in(entries));
   Lock current;
   for (const Entry& entry : entries) {
-    const std::string stale = staleness(lock, entry);
+    const std::string stale = staleness(lock, entry, profiles);
     if (stale.empty()) current.push_back(entry);
     print_row(entry.size,
               fmt::format("{} ({}, {} trials)", entry.file, entry.target, grouped(entry.trials)));
     print_detail(2, "stale", stale);
+    if (const auto& time = entry.time) {
+      const auto speedup = [&](uint64_t after) {
+        return static_cast<double>(time->before) / static_cast<double>(after);
+      };
+      print_detail(
+          2, "workload",
+          describe_speedup(speedup(time->after), speedup(time->most), speedup(time->least)));
+    }
     if (brief) continue;
     print_detail(2, "start", pool::names(pool::starts(), entry.recipe.start));
     print_detail(2, "module", pool::names(pool::module_settings(), entry.recipe.settings));
     for (const FunctionRow& row : function_rows(entry)) {
-      print_row(row.size, "  " + row.name + (row.size.after == 0 ? " (inlined or merged)" : ""));
+      if (entry.recipe.goal == Goal::Speed) {
+        fmt::print("{:34}{}\n", "", printable(row.name));
+      } else {
+        print_row(row.size, "  " + row.name + (row.size.after == 0 ? " (inlined or merged)" : ""));
+      }
       print_detail(4, "inlines", inlined_names(row.recipe.inlined));
       print_detail(4, "passes", pool::names(pool::passes(), row.recipe.passes));
       print_detail(4, "settings", pool::names(pool::function_settings(), row.recipe.settings));
+      for (const auto& [loop, settings] : loop_names(row.recipe))
+        print_detail(4, "loop " + loop, settings);
     }
   }
   const size_t stale = entries.size() - current.size();
@@ -94,6 +120,7 @@ void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
 
 void print_as_json(const fs::path& lock, const Lock& entries) {
   auto files = nlohmann::ordered_json::array();
+  const Profiles profiles = read_profiles(lock, profiles_in(entries));
   Lock current;
   for (const Entry& entry : entries) {
     auto functions = nlohmann::ordered_json::array();
@@ -104,11 +131,13 @@ void print_as_json(const fs::path& lock, const Lock& entries) {
            {"after", row.size.after},
            {"inlines", row.recipe.inlined},
            {"passes", pool::names(pool::passes(), row.recipe.passes)},
-           {"settings", pool::names(pool::function_settings(), row.recipe.settings)}});
+           {"settings", pool::names(pool::function_settings(), row.recipe.settings)},
+           {"loops", loop_names(row.recipe)}});
     }
-    const std::string stale = staleness(lock, entry);
+    const std::string stale = staleness(lock, entry, profiles);
     if (stale.empty()) current.push_back(entry);
     files.push_back({{"file", entry.file},
+                     {"goal", name_of(entry.recipe.goal)},
                      {"target", entry.target},
                      {"before", entry.size.before},
                      {"after", entry.size.after},
@@ -118,6 +147,14 @@ void print_as_json(const fs::path& lock, const Lock& entries) {
                      {"start", pool::names(pool::starts(), entry.recipe.start)},
                      {"module", pool::names(pool::module_settings(), entry.recipe.settings)},
                      {"functions", functions}});
+    if (const auto& time = entry.time) {
+      const auto seconds = [](uint64_t microseconds) {
+        return static_cast<double>(microseconds) / 1e6;
+      };
+      files.back()["seconds"] = {{"before", seconds(time->before)},
+                                 {"after", seconds(time->after)},
+                                 {"interval", {seconds(time->least), seconds(time->most)}}};
+    }
   }
   const Sizes total = total_size(current);
   print_json({{"before", total.before}, {"after", total.after}, {"files", files}});

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/Verifier.h>
 
+#include "compile/advisors.h"
 #include "compile/branches.h"
 #include "compile/counters.h"
 #include "compile/fingerprint.h"

@@ -119,6 +119,8 @@ bool run_grouping(Function& /*function*/, Loop& loop, const pool::Setting& setti
   loops::Manner manner = loops::Manner::Vector;
   if (setting.name.starts_with("group=jam")) manner = loops::Manner::Jam;
   if (setting.name.starts_with("group=strip")) manner = loops::Manner::Strip;
+  if (setting.name.starts_with("group=scan"))
+    return loops::scan_ahead(loop, number_in(setting.name), pipelines.functions());
   return loops::group_iterations(loop, {manner, number_in(setting.name)}, pipelines.functions());
 }
 

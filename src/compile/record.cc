@@ -99,7 +99,7 @@ Recorder::Recorder(const fs::path& session, const llvm::Module& module,
   path_ = session / fmt::format("{:016x}.record", hash_text(record_.source + '\n' + object_));
 
   if (level == llvm::OptimizationLevel::O0) {
-    record_.skipped = "it is compiled without optimization; add -Oz to the build's flags";
+    record_.skipped = "it is compiled without optimization; add -Oz or -O3 to the build's flags";
   } else if (!is_contained(arguments, "-emit-obj")) {
     record_.skipped = "clang does not compile it straight to an object file";
   } else {

@@ -4,7 +4,6 @@
 #include <llvm/Transforms/IPO/Inliner.h>
 
 #include "compile/branches.h"
-#include "compile/inlining.h"
 #include "compile/nests.h"
 #include "loops/loops.h"
 #include "recipe/pool.h"
@@ -22,26 +21,6 @@ constexpr int kEarlyHintThreshold = 325;
 // LLVM would follow a hint to unroll any loop whole.
 constexpr std::string_view kUnrollingLimits =
     "pragma-unroll-full-max-iterations=128 pragma-unroll-threshold=8192";
-
-constexpr int kHotterThreshold = 12000;
-
-// A loop that is inlined before it has been optimized may no longer be known as an idiom.
-class EarlyAdvisor : public InlineAdvisor {
- public:
-  EarlyAdvisor(Module& module, FunctionAnalysisManager& analyses, const InlineParams& params,
-               InlineContext context)
-      : InlineAdvisor(module, analyses, context), params_(params) {}
-
- protected:
-  std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase& call) override {
-    const bool inlines = FAM.getResult<LoopAnalysis>(*call.getCalledFunction()).empty() &&
-                         inline_cost(call, params_, FAM);
-    return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), inlines);
-  }
-
- private:
-  InlineParams params_;
-};
 
 // LLVM warns of a hint that it cannot follow, as if the user had written it.
 class HintFilter : public DiagnosticHandler {
@@ -90,20 +69,6 @@ void prepare_for_counts(Module& module, const Pipelines& pipelines) {
   manager.addPass(std::move(inliner));
   manager.addPass(pipelines.parse<ModulePassManager>("globaldce"));
   manager.run(module, pipelines.modules());
-}
-
-InlineAdvisor* make_speed_advisor(Module& module, FunctionAnalysisManager& analyses,
-                                  InlineParams params, InlineContext context,
-                                  const Choices& settings) {
-  if (context.Pass == InlinePass::EarlyInliner)
-    return new EarlyAdvisor(module, analyses, params, context);
-  if (pool::has(pool::module_settings(), settings, "inline=plain")) {
-    params.HotCallSiteThreshold =
-        params.LocallyHotCallSiteThreshold.value_or(params.DefaultThreshold);
-  } else if (pool::has(pool::module_settings(), settings, "inline=hotter")) {
-    params.HotCallSiteThreshold = kHotterThreshold;
-  }
-  return new DefaultInlineAdvisor(module, analyses, params, context);
 }
 
 bool is_tunable_for_speed(const Function& function) {

@@ -11,11 +11,6 @@ namespace hone {
 // uses counts runs this first.
 void prepare_for_counts(llvm::Module& module, const Pipelines& pipelines);
 
-// The inliner's decisions under a recipe's module settings.
-llvm::InlineAdvisor* make_speed_advisor(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
-                                        llvm::InlineParams params, llvm::InlineContext context,
-                                        const Choices& settings);
-
 bool is_tunable_for_speed(const llvm::Function& function);
 
 class SpeedPipeline {

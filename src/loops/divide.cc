@@ -28,13 +28,6 @@ bool on_spine(const Nest& nest, const BasicBlock* block) {
          nest.dominators.dominates(block, nest.loop.getLoopLatch());
 }
 
-bool is_counter(const Nest& nest, PHINode& phi) {
-  if (!nest.evolution.isSCEVable(phi.getType())) return false;
-  const auto* counter = dyn_cast<SCEVAddRecExpr>(nest.evolution.getSCEV(&phi));
-  return counter != nullptr && counter->getLoop() == &nest.loop &&
-         can_evaluate(nest, counter, &phi);
-}
-
 // Adds all that a phi's next value needs, if that can be computed ahead of the body.
 bool add_leading(const Nest& nest, PHINode* phi, Instructions& leading) {
   Instructions needed = leading;
@@ -184,6 +177,13 @@ bool has_front(const Nest& nest) {
 }
 
 }  // namespace
+
+bool is_counter(const Nest& nest, PHINode& phi) {
+  if (!nest.evolution.isSCEVable(phi.getType())) return false;
+  const auto* counter = dyn_cast<SCEVAddRecExpr>(nest.evolution.getSCEV(&phi));
+  return counter != nullptr && counter->getLoop() == &nest.loop &&
+         can_evaluate(nest, counter, &phi);
+}
 
 bool divide(Nest& nest, const TargetLibraryInfo& library) {
   for (const BasicBlock* block : nest.loop.blocks()) {

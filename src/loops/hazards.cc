@@ -1,5 +1,7 @@
 #include "loops/hazards.h"
 
+#include <map>
+
 namespace hone::loops {
 
 using namespace llvm;
@@ -7,6 +9,7 @@ using namespace llvm;
 namespace {
 
 constexpr size_t kMaxAccesses = 400;
+constexpr size_t kMaxFields = 8;
 constexpr size_t kMaxPairs = 400;
 
 // Each lane does both before the next does either.
@@ -58,6 +61,47 @@ void Hazards::collect(const Nest& nest) {
   }
 }
 
+// The stores that follow one in its block, with no other store among them. The loads among them
+// come ahead of some of them.
+void Hazards::bundle_stores(const Nest& nest, size_t first) {
+  const Access& head = accesses_[first];
+  const BasicBlock* block = head.instruction->getParent();
+  const auto* stride = dyn_cast_or_null<SCEVConstant>(head.address.lane_stride);
+  if (!isa<StoreInst>(head.instruction) || stride == nullptr || nest.in_tail(block) ||
+      !nest.has_all_lanes(block) || stride->getAPInt().urem(head.size) != 0 ||
+      stride->getAPInt().ugt(kMaxFields * head.size) || stride->getAPInt().ule(head.size) ||
+      any_of(bundles_,
+             [&](const auto& bundle) { return is_contained(bundle, head.instruction); })) {
+    return;
+  }
+  const size_t count = stride->getAPInt().getZExtValue() / head.size;
+  const auto place = [&](const Access& access) {
+    return nest.evolution.getSCEV(getLoadStorePointerOperand(access.instruction));
+  };
+  std::map<int64_t, StoreInst*> fields;
+  size_t end = first;
+  for (; end < accesses_.size() && fields.size() < count; ++end) {
+    const Access& next = accesses_[end];
+    auto* store = dyn_cast<StoreInst>(next.instruction);
+    if (next.instruction->getParent() != block) return;
+    if (store == nullptr) continue;
+    const auto gap = nest.evolution.computeConstantDifference(place(next), place(head));
+    if (!gap || gap->srem(static_cast<int64_t>(head.size)) != 0 ||
+        next.address.lane_stride != stride ||
+        getLoadStoreType(store) != getLoadStoreType(head.instruction) ||
+        !fields.emplace(gap->getSExtValue(), store).second) {
+      return;
+    }
+  }
+  if (fields.size() < count ||
+      std::cmp_not_equal(fields.rbegin()->first - fields.begin()->first, (count - 1) * head.size))
+    return;
+  for (Access& between : MutableArrayRef(accesses_).slice(first, end - first)) {
+    between.is_early = between.is_early || isa<LoadInst>(between.instruction);
+  }
+  append_range(bundles_.emplace_back(), make_second_range(fields));
+}
+
 bool Hazards::add_pair(const Nest& nest, const Access& left, const Access& right,
                        BatchAAResults& aliases) {
   if (stay_in_turn(nest, left, right) ||
@@ -79,6 +123,8 @@ std::unique_ptr<Hazards> Hazards::find(const Nest& nest, AAResults& aliases) {
   hazards->collect(nest);
   const std::vector<Access>& accesses = hazards->accesses_;
   if (accesses.size() > kMaxAccesses) return nullptr;
+  for (size_t index = 0; nest.manner == Manner::Vector && index < accesses.size(); ++index)
+    hazards->bundle_stores(nest, index);
   BatchAAResults across(aliases);
   across.enableCrossIterationMode();
   for (const Access& access : accesses) {
@@ -114,6 +160,9 @@ Value* Hazards::check_group(Lanes& lanes) const {
   const Nest& nest = lanes.nest();
   Bounds bounds(lanes, lanes.first(), lanes.count());
   bounds.require(loop_valid_);
+  for (const auto& bundle : bundles_) {
+    for (const StoreInst* store : bundle) lanes.set_bundle(store, bundle);
+  }
   for (const Access& access : accesses_) {
     lanes.set_address(access.instruction, access.address);
     if (nest.manner == Manner::Vector && access.address.lane_stride != nullptr &&

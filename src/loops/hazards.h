@@ -24,11 +24,13 @@ class Hazards {
   };
 
   void collect(const Nest& nest);
+  void bundle_stores(const Nest& nest, size_t first);
   bool add_pair(const Nest& nest, const Access& left, const Access& right,
                 llvm::BatchAAResults& aliases);
 
   std::vector<Access> accesses_;
   std::vector<const llvm::CallBase*> calls_;
+  std::vector<std::vector<llvm::StoreInst*>> bundles_;  // Each in the order of its addresses.
   std::vector<Pair> pairs_;
   llvm::Value* loop_valid_ = nullptr;
 };

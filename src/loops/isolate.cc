@@ -28,20 +28,15 @@ class Isolation {
 
   bool run() {
     if (!collect()) return false;
-    SmallVector<LoadInst*> hoisted;
+    find_divergence(nest_);
     for (Instruction* access : instructions_) {
-      auto* load = dyn_cast<LoadInst>(access);
-      if (load != nullptr && is_variable(*load) && !is_written(*load) && can_load_early(*load)) {
-        hoisted.push_back(load);
-      }
+      if (is_variable(*access)) originally_fixed_.insert(access);
     }
     Fork fork(loop_);
-    for (LoadInst* load : hoisted) {
-      Instruction* early = load->clone();
-      early->dropUBImplyingAttrsAndMetadata();
-      early->insertBefore(end_->getIterator());
-      load->replaceAllUsesWith(early);
-      hoisted_.insert(load);
+    for (BasicBlock* block : nest_.blocks) {
+      for (Instruction& instruction : *block) {
+        if (auto* load = dyn_cast<LoadInst>(&instruction)) hoist(*load);
+      }
     }
     nest_.evolution.forgetAllLoops();
     find_divergence(nest_);
@@ -92,18 +87,78 @@ class Isolation {
     });
   }
 
-  // It is safe if the first iteration is sure to make it. Nothing in the loop frees memory.
-  bool can_load_early(LoadInst& load) const {
-    if (isSafeToSpeculativelyExecute(&load, end_, nullptr, &nest_.dominators)) return true;
-    SmallVector<BasicBlock*> ends = {loop_.getLoopLatch()};
-    loop_.getExitingBlocks(ends);
-    return all_of(ends,
-                  [&](const BasicBlock* end) {
-                    return nest_.dominators.dominates(load.getParent(), end);
-                  }) &&
-           all_of(loop_.blocks(), [](const BasicBlock* block) {
-             return isGuaranteedToTransferExecutionToSuccessor(block);
-           });
+  // A pure function of what is known before the loop, computed there. Null if it is not one.
+  Value* ahead(Value* value, unsigned depth = 4) {
+    if (loop_.isLoopInvariant(value)) return value;
+    auto* instruction = cast<Instruction>(value);
+    if (depth == 0 || !isa<CmpInst, CastInst, BinaryOperator, GetElementPtrInst>(instruction) ||
+        !isSafeToSpeculativelyExecute(instruction)) {
+      return nullptr;
+    }
+    SmallVector<Value*> operands;
+    for (Value* operand : instruction->operands()) {
+      if (operands.emplace_back(ahead(operand, depth - 1)) == nullptr) return nullptr;
+    }
+    Instruction* copy = instruction->clone();
+    for (const auto [use, operand] : zip(copy->operands(), operands)) use.set(operand);
+    copy->insertBefore(end_->getIterator());
+    return copy;
+  }
+
+  // When the first iteration is sure to come to a block. Null if that cannot be told ahead.
+  Value* first_comes_to(const BasicBlock* block) {
+    IRBuilder<> builder(end_);
+    Value* comes = builder.getTrue();
+    for (; nest_.place(block).parent != nullptr; block = nest_.place(block).parent) {
+      if (nest_.place(block).follows_parent) continue;
+      const BasicBlock* parent = nest_.place(block).parent;
+      const auto* branch = dyn_cast<BranchInst>(parent->getTerminator());
+      if (block->getSinglePredecessor() != parent || branch == nullptr) return nullptr;
+      Value* condition = ahead(branch->getCondition());
+      if (condition == nullptr) return nullptr;
+      condition = builder.CreateFreeze(condition);
+      comes = builder.CreateAnd(
+          comes, branch->getSuccessor(0) == block ? condition : builder.CreateNot(condition));
+    }
+    return comes;
+  }
+
+  // Whether the first iteration may store, or stop, on its way to an instruction.
+  bool has_effects_before(const Instruction& end, bool stores) const {
+    for (const BasicBlock* block : nest_.blocks) {
+      for (const Instruction& instruction : *block) {
+        if (&instruction == &end) return false;
+        if ((stores && isa<StoreInst>(instruction)) ||
+            !isGuaranteedToTransferExecutionToSuccessor(&instruction))
+          return true;
+      }
+    }
+    return true;
+  }
+
+  // The new version runs only where the first iteration would make the load. Elsewhere the early
+  // one reads a dummy. A store before it might change the conditions, or the pointer.
+  void hoist(LoadInst& load) {
+    if (!load.isSimple() || load.getPointerAddressSpace() != 0 || is_written(load)) return;
+    Value* pointer = ahead(load.getPointerOperand());
+    if (pointer == nullptr) return;
+    IRBuilder<> builder(end_);
+    Value* comes = first_comes_to(load.getParent());
+    const bool depends = !originally_fixed_.contains(&load) || !isa_and_nonnull<Constant>(comes);
+    if (comes != nullptr && !has_effects_before(load, depends)) {
+      Function& function = *load.getFunction();
+      AllocaInst* dummy =
+          IRBuilder<>(&*function.getEntryBlock().begin()).CreateAlloca(load.getType());
+      dummy->setAlignment(load.getAlign());
+      pointer = builder.CreateSelect(comes, pointer, dummy);
+      reached_ = reached_ == nullptr ? comes : builder.CreateLogicalAnd(reached_, comes);
+    } else if (!originally_fixed_.contains(&load) ||
+               !isSafeToSpeculativelyExecute(&load, end_, nullptr, &nest_.dominators)) {
+      return;
+    }
+    load.replaceAllUsesWith(
+        builder.CreateFreeze(builder.CreateAlignedLoad(load.getType(), pointer, load.getAlign())));
+    hoisted_.insert(&load);
   }
 
   // Null if there is nothing to gain, or no way to check it.
@@ -118,6 +173,7 @@ class Isolation {
     }
     Bounds bounds(lanes, builder.getInt64(0), count);
     bounds.require(counting.valid());
+    if (reached_ != nullptr) bounds.require(reached_);
     std::vector<Access> accesses;
     for (Instruction* access : instructions_) {
       accesses.push_back(
@@ -185,7 +241,9 @@ class Isolation {
   BatchAAResults aliases_;
   Instruction* end_;
   SmallVector<Instruction*> instructions_;
+  DenseSet<const Instruction*> originally_fixed_;  // Their addresses need no early load.
   DenseSet<const Instruction*> hoisted_;
+  Value* reached_ = nullptr;
   MapVector<Instruction*, SmallVector<Instruction*>> apart_;
   std::set<std::tuple<const SCEV*, const SCEV*, uint64_t, uint64_t>> checked_;
 };

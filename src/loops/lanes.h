@@ -41,6 +41,14 @@ class Lanes {
   }
   const Address& address(const llvm::Instruction& access) const { return *addresses_.at(&access); }
 
+  // Stores that fill each lane's fields between them are made as one, in the place of the last.
+  void set_bundle(const llvm::Instruction* store, llvm::ArrayRef<llvm::StoreInst*> fields) {
+    bundles_[store] = fields;
+  }
+  llvm::ArrayRef<llvm::StoreInst*> bundle(const llvm::Instruction& store) const {
+    return bundles_.lookup(&store);
+  }
+
   // A value that cannot be computed again passes from one stretch to another in an array.
   bool needs_array(llvm::Value* original) const;
   void keep(const llvm::Value* original, llvm::Value* lane, llvm::Value* value);
@@ -66,6 +74,7 @@ class Lanes {
   llvm::DenseMap<const llvm::Value*, llvm::Value*> values_;
   llvm::DenseMap<const llvm::Value*, llvm::AllocaInst*> arrays_;
   llvm::DenseMap<const llvm::Instruction*, const Address*> addresses_;
+  llvm::DenseMap<const llvm::Instruction*, llvm::ArrayRef<llvm::StoreInst*>> bundles_;
   uint64_t array_bytes_ = 0;
 };
 

@@ -24,6 +24,9 @@ struct Grouping {
 // function's analyses are out of date afterwards, and it needs cleaning up, SROA first.
 bool group_iterations(llvm::Loop& loop, Grouping grouping, llvm::FunctionAnalysisManager& analyses);
 
+// Lets a loop that only searches skip, a vector at a time, the iterations that find nothing.
+bool scan_ahead(llvm::Loop& loop, unsigned lanes, llvm::FunctionAnalysisManager& analyses);
+
 // Adds a version that keeps variables in registers, for when no pointer in the loop comes near
 // them.
 bool isolate_variables(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses);

@@ -66,6 +66,9 @@ void drop_hints(llvm::Loop& loop);
 // Fills in the places and what varies.
 void find_divergence(Nest& nest);
 
+// Whether one of the header's phis takes equal steps.
+bool is_counter(const Nest& nest, llvm::PHINode& phi);
+
 // Sorts the header's phis, splits off the tail, and finds the stretches. False if no front is left.
 bool divide(Nest& nest, const llvm::TargetLibraryInfo& library);
 

@@ -119,6 +119,16 @@ class Access {
   int64_t spacing_ = 0;  // In elements, if it is a constant number of them.
 };
 
+void store_bundle(Lanes& lanes, ArrayRef<StoreInst*> fields) {
+  IRBuilder<>& builder = lanes.builder();
+  SmallVector<Value*> values;
+  for (StoreInst* field : fields) values.push_back(lanes.vector(field->getValueOperand()));
+  Value* mixed = builder.CreateShuffleVector(concatenateVectors(builder, values),
+                                             createInterleaveMask(lanes.width(), fields.size()));
+  builder.CreateAlignedStore(mixed, lanes.first_address(lanes.address(*fields[0])),
+                             fields[0]->getAlign());
+}
+
 Value* widen_call(Lanes& lanes, IntrinsicInst& call) {
   SmallVector<Value*> arguments;
   for (const auto [index, argument] : enumerate(call.args())) {
@@ -175,7 +185,10 @@ bool can_widen(const Nest& nest, const Instruction& instruction) {
 void widen(Lanes& lanes, Instruction& instruction, Value* mask) {
   if (!lanes.nest().varies(&instruction)) return lanes.compute_once(instruction);
   if (instruction.getDebugLoc()) lanes.builder().SetCurrentDebugLocation(instruction.getDebugLoc());
-  if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+  if (const auto fields = lanes.bundle(instruction); !fields.empty()) {
+    if (none_of(fields, [&](const StoreInst* field) { return instruction.comesBefore(field); }))
+      store_bundle(lanes, fields);
+  } else if (auto* store = dyn_cast<StoreInst>(&instruction)) {
     Access(lanes, instruction).store(lanes.vector(store->getValueOperand()), mask);
   } else if (isa<LoadInst>(instruction)) {
     lanes.define(&instruction, Access(lanes, instruction).load(mask));

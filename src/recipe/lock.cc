@@ -43,6 +43,13 @@ void merge_entries(Lock& lock, Lock entries) {
   std::ranges::move(entries, std::back_inserter(lock));
 }
 
+std::set<Hash> profiles_in(const Lock& lock) {
+  std::set<Hash> named;
+  for (const Entry& entry : lock) named.insert(entry.recipe.profile);
+  named.erase(0);
+  return named;
+}
+
 Hash hash_source(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::string plain(text);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string_view>
 
 #include "recipe/recipe.h"
@@ -65,6 +66,8 @@ Result<> update_lock(const fs::path& path, const std::function<void(Lock&)>& edi
 
 // Adds entries and removes those that they outdate. One that is smaller for the same input stays.
 void merge_entries(Lock& lock, Lock entries);
+
+std::set<Hash> profiles_in(const Lock& lock);
 
 // Equal for files that differ only in line endings and a byte order mark.
 Hash hash_source(std::string_view text);

@@ -83,6 +83,9 @@ struct Hope {
 std::span<const Hope> passes_for_speed();
 std::span<const Hope> function_settings_for_speed();
 
+// Settings for one loop, between spaces, of which the first clear the way for the last.
+std::span<const Hope> loop_teams();
+
 // The settings for all hot units that the search compares first, the most promising first.
 const std::vector<Choices>& module_settings_for_speed();
 

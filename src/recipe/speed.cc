@@ -12,6 +12,9 @@ constexpr Setting kLoopSettings[] = {
   {"group=jam:3", 1, kTimed, Special, "", kOuter},
   {"group=jam:4", 20, kTimed, Special, "", kOuter},
   {"group=jam:8", 2, kTimed, Special, "", kOuter},
+  {"group=scan:8", 3, kX86, Special, "", kInnermost},
+  {"group=scan:16", 60, kX86, Special, "", kInnermost},
+  {"group=scan:32", 5, kX86, Special, "", kInnermost},
   {"group=strip:16", 2, kTimed, Special, "", kOuter},
   {"group=strip:64", 4, kTimed, Special, "", kOuter},
   {"group=strip:256", 3, kTimed, Special, "", kOuter},
@@ -28,9 +31,9 @@ constexpr Setting kLoopSettings[] = {
   {"polly=fused", 1, kTimed, Option, "polly-tiling=0 polly-pattern-matching-based-opts=0 polly-loopfusion-greedy=1", kOuter},
   {"polly=jam", 1, kTimed, Option, "polly-default-tile-size=64 polly-register-tiling=1 polly-pattern-matching-based-opts=0", kOuter},
   {"isolate", 12, kTimed, Special},
-  {"versions=small:1", 10, kTimed, Special, "1 2 3 4"},
-  {"versions=small:2", 3, kTimed, Special, "1 2 3 4"},
-  {"versions=middling:1", 2, kTimed, Special, "5 6 7 8"},
+  {"versions=small:1", 6, kTimed, Special, "1 2 3 4"},
+  {"versions=small:2", 1.5, kTimed, Special, "1 2 3 4"},
+  {"versions=middling:1", 0.7, kTimed, Special, "5 6 7 8"},
   {"distribute", 1, kTimed, Hint, "distribute.enable=1", kInnermost},
   {"interleave=1", 1, kTimed, Hint, "interleave.count=1", kInnermost},
   {"interleave=2", 1.5, kTimed, Hint, "interleave.count=2", kInnermost},
@@ -46,6 +49,14 @@ constexpr Setting kLoopSettings[] = {
   {"width=8", 4, kTimed, Hint, "vectorize.enable=1 vectorize.width=8", kInnermost},
   {"width=16", 2, kTimed, Hint, "vectorize.enable=1 vectorize.width=16", kInnermost},
   {"width=32", 1, kTimed, Hint, "vectorize.enable=1 vectorize.width=32", kInnermost},
+};
+
+constexpr Hope kLoopTeams[] = {
+  {"isolate group=vector:16", 8},
+  {"isolate group=strip:1024", 6},
+  {"isolate versions=small:1", 3},
+  {"isolate versions=small:1 group=vector:16", 6},
+  {"versions=small:1 group=vector:16", 5},
 };
 
 constexpr Hope kPasses[] = {
@@ -105,14 +116,17 @@ constexpr Hope kFunctionSettings[] = {
 
 std::span<const Setting> loop_settings() { return kLoopSettings; }
 
+std::span<const Hope> loop_teams() { return kLoopTeams; }
+
 std::span<const Hope> passes_for_speed() { return kPasses; }
 
 std::span<const Hope> function_settings_for_speed() { return kFunctionSettings; }
 
 const std::vector<Choices>& module_settings_for_speed() {
   static const std::vector<Choices> all = {
-      named(module_settings(), "inline=hot"), named(module_settings(), "inline=plain"),
-      named(module_settings(), "inline=hotter"), named(module_settings(), "")};
+      named(module_settings(), "inline=apart"), named(module_settings(), "inline=hot"),
+      named(module_settings(), "inline=plain"), named(module_settings(), "inline=hotter"),
+      named(module_settings(), "")};
   return all;
 }
 

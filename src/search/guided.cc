@@ -15,7 +15,7 @@ namespace {
 // Less than this is not worth a trial while a pair of changes may be.
 constexpr double kLeastPromise = 0.02;
 
-// Steps are numbered after the settings.
+// Steps are numbered after the settings, and teams after the steps.
 using Move = std::vector<size_t>;
 
 // What a result does to the promise of a family.
@@ -33,7 +33,7 @@ class GuidedSearch : public Strategy {
       : space_(space),
         current_(start.genome),
         cost_(start.cost),
-        tried_at_(space.setting_priors.size() + space.step_priors.size()) {
+        tried_at_(space.setting_priors.size() + space.step_priors.size() + space.teams.size()) {
     for (const Gene setting : current_.settings) tried_at_[setting] = cost_;
   }
 
@@ -86,12 +86,14 @@ class GuidedSearch : public Strategy {
 
  private:
   size_t settings() const { return space_.setting_priors.size(); }
+  size_t singles() const { return settings() + space_.step_priors.size(); }
   size_t group(size_t gene) const { return gene < settings() ? space_.setting_groups[gene] : gene; }
   size_t family(size_t gene) const {
     return gene < settings() ? space_.setting_families[gene] : gene;
   }
 
   double prior(size_t gene) const {
+    if (gene >= singles()) return space_.teams[gene - singles()].second;
     return gene < settings() ? space_.setting_priors[gene] : space_.step_priors[gene - settings()];
   }
 
@@ -137,6 +139,10 @@ class GuidedSearch : public Strategy {
     for (const size_t gene : move) {
       if (gene < settings()) {
         space_.toggle(genome, static_cast<Gene>(gene));
+      } else if (gene >= singles()) {
+        for (const Gene setting : space_.teams[gene - singles()].first) {
+          if (!std::ranges::binary_search(genome.settings, setting)) space_.toggle(genome, setting);
+        }
       } else if (genome.sequence.size() < space_.max_length) {
         genome.sequence.push_back(static_cast<Gene>(gene - settings()));
       }

@@ -42,7 +42,9 @@ struct Space {
   std::vector<double> setting_priors;
   std::vector<unsigned> setting_groups;
   std::vector<unsigned> setting_families = {};  // Of those that do one thing, more or less.
-  std::vector<Gene> tidying_steps;              // Those that often pay after another step.
+  std::vector<std::pair<std::vector<Gene>, double>> teams =
+      {};                           // Settings that may pay only together, and a prior.
+  std::vector<Gene> tidying_steps;  // Those that often pay after another step.
   std::vector<Sequence> seeds;
   size_t max_length = 0;
 

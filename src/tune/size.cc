@@ -88,7 +88,8 @@ class Tuning {
       if (earlier == stored.end()) {
         earlier = std::ranges::find(stored, entry_name(result_.lock, record->source), &Entry::file);
       }
-      const Entry entry = earlier == stored.end() ? Entry{} : *earlier;
+      const bool usable = earlier != stored.end() && earlier->recipe.goal == Goal::Size;
+      const Entry entry = usable ? *earlier : Entry{};
       if (entry.input == input) saved_[input] = entry.recipe;
       std::set<std::string> pinned;
       std::ranges::set_intersection(record->mergeable, shared, std::inserter(pinned, pinned.end()));

@@ -29,6 +29,7 @@ double fit(const pool::Setting& setting, const LoopFacts& loop) {
   double lanes = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), lanes);
   if (setting.group() == "versions") return 1;
+  if (setting.name.starts_with("group=scan")) return loop.iterations >= 2 ? kInnermostGrouping : 0;
   if (setting.name == "unroll=full") return loop.iterations <= 64 ? 1 : 0;
   if (setting.name.starts_with("group=strip"))
     return loop.iterations >= std::min(lanes / 4, 16.0) ? 1 : 0;
@@ -57,6 +58,17 @@ void add_genes(search::Space& space, std::span<const pool::Setting> settings,
   }
 }
 
+void add_teams(search::Space& space, size_t first, double weight) {
+  for (const pool::Hope& team : pool::loop_teams()) {
+    std::vector<search::Gene> genes = pool::named(pool::loop_settings(), team.name);
+    for (search::Gene& gene : genes) gene += first;
+    if (std::ranges::all_of(genes,
+                            [&](search::Gene gene) { return space.setting_priors[gene] > 0; })) {
+      space.teams.emplace_back(genes, team.prior * weight);
+    }
+  }
+}
+
 }  // namespace
 
 SpeedSpace::SpeedSpace(std::string_view triple, unsigned shape, const std::vector<LoopFacts>& loops,
@@ -80,11 +92,13 @@ SpeedSpace::SpeedSpace(std::string_view triple, unsigned shape, const std::vecto
   // Instructions are a poor measure of time, so the lesser loops get more than their share.
   for (const unsigned loop : loops_) {
     const double weight = std::pow(loops[loop].work / work, 0.7);
+    const size_t first = space_.setting_priors.size();
     add_genes(space_, pool::loop_settings(), [&](const pool::Setting& setting) {
       return suits(setting, loops[loop].shape, triple)
                  ? setting.prior * weight * fit(setting, loops[loop])
                  : 0;
     });
+    add_teams(space_, first, weight);
   }
 }
 

@@ -3,17 +3,6 @@
 #include "recipe/lookup.h"
 
 namespace hone {
-namespace {
-
-std::set<Hash> profiles_in(const Lock& lock) {
-  std::set<Hash> named;
-  for (const Entry& entry : lock) named.insert(entry.recipe.profile);
-  named.erase(0);
-  return named;
-}
-
-}  // namespace
-
 Result<Stored> read_stored(const fs::path& lock, std::span<const Record> records) {
   const Lock entries = HONE_TRY(read_lock(lock));
   Stored stored{.recipes = {}, .profiles = read_profiles(lock, profiles_in(entries))};
