@@ -8,6 +8,7 @@
 #include <span>
 
 #include "recipe/lookup.h"
+#include "recipe/profile.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -134,7 +135,10 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
   for (const fs::path& source : invocation.sources) {
     for (const fs::path& lock : locks_for(source)) {
       locks.insert(lock);
-      if (session.empty() && !HONE_TRY(entries_for(lock, source)).empty()) replays = true;
+      if (!session.empty()) continue;
+      const Lock entries = HONE_TRY(entries_for(lock, source));
+      replays = replays || !entries.empty();
+      if (!profiles_in(entries).empty()) locks.insert(profile_beside(lock));
     }
   }
   if (invocation.lists_dependencies) depend_on(locks, invocation.sources, flags);

@@ -1,10 +1,10 @@
 // A store through a pointer makes a loop load and store each variable in memory again, in case the
 // pointer was to that. A version of the loop keeps them in registers if no pointer comes near.
-#include <llvm/Analysis/Loads.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include <set>
 
+#include "loops/early.h"
 #include "loops/fork.h"
 #include "loops/overlap.h"
 
@@ -18,26 +18,15 @@ constexpr size_t kMaxPairs = 200;
 
 class Isolation {
  public:
-  Isolation(Nest& nest, AAResults& aliases)
-      : nest_(nest),
-        loop_(nest.loop),
-        aliases_(aliases),
-        end_(loop_.getLoopPreheader()->getTerminator()) {
+  Isolation(Nest& nest, AAResults& aliases) : nest_(nest), loop_(nest.loop), aliases_(aliases) {
     aliases_.enableCrossIterationMode();
   }
 
   bool run() {
     if (!collect()) return false;
     find_divergence(nest_);
-    for (Instruction* access : instructions_) {
-      if (is_variable(*access)) originally_fixed_.insert(access);
-    }
     Fork fork(loop_);
-    for (BasicBlock* block : nest_.blocks) {
-      for (Instruction& instruction : *block) {
-        if (auto* load = dyn_cast<LoadInst>(&instruction)) hoist(*load);
-      }
-    }
+    early_ = load_early(nest_);
     nest_.evolution.forgetAllLoops();
     find_divergence(nest_);
     Lanes lanes(nest_, 1);
@@ -71,94 +60,8 @@ class Isolation {
            !aliases_.isNoAlias(anywhere_from(left), anywhere_from(right));
   }
 
-  bool is_variable(Instruction& access) const {
-    bool moved = false;
-    return loop_.makeLoopInvariant(getLoadStorePointerOperand(&access), moved, nullptr, nullptr,
-                                   &nest_.evolution);
-  }
-
   const SCEV* address(Instruction& access) const {
     return nest_.evolution.getSCEV(getLoadStorePointerOperand(&access));
-  }
-
-  bool is_written(LoadInst& load) const {
-    return any_of(instructions_, [&](Instruction* other) {
-      return isa<StoreInst>(other) && address(*other) == address(load);
-    });
-  }
-
-  // A pure function of what is known before the loop, computed there. Null if it is not one.
-  Value* ahead(Value* value, unsigned depth = 4) {
-    if (loop_.isLoopInvariant(value)) return value;
-    auto* instruction = cast<Instruction>(value);
-    if (depth == 0 || !isa<CmpInst, CastInst, BinaryOperator, GetElementPtrInst>(instruction) ||
-        !isSafeToSpeculativelyExecute(instruction)) {
-      return nullptr;
-    }
-    SmallVector<Value*> operands;
-    for (Value* operand : instruction->operands()) {
-      if (operands.emplace_back(ahead(operand, depth - 1)) == nullptr) return nullptr;
-    }
-    Instruction* copy = instruction->clone();
-    for (const auto [use, operand] : zip(copy->operands(), operands)) use.set(operand);
-    copy->insertBefore(end_->getIterator());
-    return copy;
-  }
-
-  // When the first iteration is sure to come to a block. Null if that cannot be told ahead.
-  Value* first_comes_to(const BasicBlock* block) {
-    IRBuilder<> builder(end_);
-    Value* comes = builder.getTrue();
-    for (; nest_.place(block).parent != nullptr; block = nest_.place(block).parent) {
-      if (nest_.place(block).follows_parent) continue;
-      const BasicBlock* parent = nest_.place(block).parent;
-      const auto* branch = dyn_cast<BranchInst>(parent->getTerminator());
-      if (block->getSinglePredecessor() != parent || branch == nullptr) return nullptr;
-      Value* condition = ahead(branch->getCondition());
-      if (condition == nullptr) return nullptr;
-      condition = builder.CreateFreeze(condition);
-      comes = builder.CreateAnd(
-          comes, branch->getSuccessor(0) == block ? condition : builder.CreateNot(condition));
-    }
-    return comes;
-  }
-
-  // Whether the first iteration may store, or stop, on its way to an instruction.
-  bool has_effects_before(const Instruction& end, bool stores) const {
-    for (const BasicBlock* block : nest_.blocks) {
-      for (const Instruction& instruction : *block) {
-        if (&instruction == &end) return false;
-        if ((stores && isa<StoreInst>(instruction)) ||
-            !isGuaranteedToTransferExecutionToSuccessor(&instruction))
-          return true;
-      }
-    }
-    return true;
-  }
-
-  // The new version runs only where the first iteration would make the load. Elsewhere the early
-  // one reads a dummy. A store before it might change the conditions, or the pointer.
-  void hoist(LoadInst& load) {
-    if (!load.isSimple() || load.getPointerAddressSpace() != 0 || is_written(load)) return;
-    Value* pointer = ahead(load.getPointerOperand());
-    if (pointer == nullptr) return;
-    IRBuilder<> builder(end_);
-    Value* comes = first_comes_to(load.getParent());
-    const bool depends = !originally_fixed_.contains(&load) || !isa_and_nonnull<Constant>(comes);
-    if (comes != nullptr && !has_effects_before(load, depends)) {
-      Function& function = *load.getFunction();
-      AllocaInst* dummy =
-          IRBuilder<>(&*function.getEntryBlock().begin()).CreateAlloca(load.getType());
-      dummy->setAlignment(load.getAlign());
-      pointer = builder.CreateSelect(comes, pointer, dummy);
-      reached_ = reached_ == nullptr ? comes : builder.CreateLogicalAnd(reached_, comes);
-    } else if (!originally_fixed_.contains(&load) ||
-               !isSafeToSpeculativelyExecute(&load, end_, nullptr, &nest_.dominators)) {
-      return;
-    }
-    load.replaceAllUsesWith(
-        builder.CreateFreeze(builder.CreateAlignedLoad(load.getType(), pointer, load.getAlign())));
-    hoisted_.insert(&load);
   }
 
   // Null if there is nothing to gain, or no way to check it.
@@ -173,7 +76,7 @@ class Isolation {
     }
     Bounds bounds(lanes, builder.getInt64(0), count);
     bounds.require(counting.valid());
-    if (reached_ != nullptr) bounds.require(reached_);
+    bounds.require(early_.valid);
     std::vector<Access> accesses;
     for (Instruction* access : instructions_) {
       accesses.push_back(
@@ -184,7 +87,7 @@ class Isolation {
     }
     for (const Access& variable : accesses) {
       if (!is_fixed(nest_, variable.address.base) || !variable.address.bytes.terms.empty()) {
-        if (hoisted_.contains(variable.instruction)) return nullptr;
+        if (early_.loads.contains(variable.instruction)) return nullptr;
       } else if (!set_apart(lanes, bounds, variable, accesses, last && last->terms.empty())) {
         return nullptr;
       }
@@ -203,7 +106,7 @@ class Isolation {
       return overlap.extent(
           access, builder.CreatePtrToInt(bounds.fixed(access.address.base), builder.getInt64Ty()));
     };
-    const bool hoisted = hoisted_.contains(variable.instruction);
+    const bool hoisted = early_.loads.contains(variable.instruction);
     for (const Access& other : accesses) {
       if (!may_conflict(*variable.instruction, *other.instruction)) continue;
       if (!hoisted && address(*other.instruction) == address(*variable.instruction)) continue;
@@ -239,11 +142,8 @@ class Isolation {
   Nest& nest_;
   Loop& loop_;
   BatchAAResults aliases_;
-  Instruction* end_;
   SmallVector<Instruction*> instructions_;
-  DenseSet<const Instruction*> originally_fixed_;  // Their addresses need no early load.
-  DenseSet<const Instruction*> hoisted_;
-  Value* reached_ = nullptr;
+  EarlyLoads early_;
   MapVector<Instruction*, SmallVector<Instruction*>> apart_;
   std::set<std::tuple<const SCEV*, const SCEV*, uint64_t, uint64_t>> checked_;
 };

@@ -25,10 +25,9 @@ class Scan {
 
   bool is_possible() {
     for (BasicBlock* block : nest_.blocks) {
+      const auto stays = [&](const BasicBlock* next) { return loop_.contains(next); };
       if (!nest_.dominators.dominates(block, loop_.getLoopLatch()) ||
-          !isa<BranchInst>(block->getTerminator()) ||
-          count_if(successors(block),
-                   [&](const BasicBlock* next) { return loop_.contains(next); }) != 1 ||
+          !all_equal(make_filter_range(successors(block), stays)) ||
           !all_of(drop_end(*block), [&](Instruction& instruction) { return suits(instruction); })) {
         return false;
       }
@@ -107,6 +106,21 @@ class Scan {
     return result;
   }
 
+  Value* leaving(Instruction& branch) {
+    Value* tested = lanes_.vector(branch.getOperand(0));
+    const bool stays = loop_.contains(branch.getSuccessor(0));
+    auto* choice = dyn_cast<SwitchInst>(&branch);
+    if (choice == nullptr) return stays ? builder_.CreateNot(tested) : tested;
+    // A switch's first successor is its default.
+    Value* other_way = Constant::getNullValue(CmpInst::makeCmpResultType(tested->getType()));
+    for (const auto& arm : choice->cases()) {
+      if (loop_.contains(arm.getCaseSuccessor()) == stays) continue;
+      other_way = builder_.CreateOr(
+          other_way, builder_.CreateICmpEQ(tested, lanes_.vector(arm.getCaseValue())));
+    }
+    return stays ? other_way : builder_.CreateNot(other_way);
+  }
+
   // The iterations that go by before one leaves. What the later lanes hold does not matter.
   Value* count_passes() {
     Value* most = lanes_.count();
@@ -125,8 +139,7 @@ class Scan {
           widen(lanes_, instruction, nullptr);
         }
       }
-      const auto* branch = cast<BranchInst>(block->getTerminator());
-      if (!branch->isConditional()) continue;
+      if (!loop_.isLoopExiting(block)) continue;
       if (const SCEV* last = nest_.evolution.getExitCount(&loop_, block);
           !isa<SCEVCouldNotCompute>(last) && is_fixed(nest_, last) &&
           last->getType()->getIntegerBitWidth() <= 64) {
@@ -136,10 +149,7 @@ class Scan {
         most = builder_.CreateBinaryIntrinsic(Intrinsic::umin, most, left);
         continue;
       }
-      Value* condition = builder_.CreateFreeze(lanes_.vector(branch->getCondition()));
-      leaves = builder_.CreateOr(leaves, loop_.contains(branch->getSuccessor(0))
-                                             ? builder_.CreateNot(condition)
-                                             : condition);
+      leaves = builder_.CreateOr(leaves, builder_.CreateFreeze(leaving(*block->getTerminator())));
     }
     Value* bits = builder_.CreateBitCast(leaves, builder_.getIntNTy(lanes_.width()));
     Value* passes = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, bits, builder_.getFalse());

@@ -6,6 +6,7 @@ reordered. The others are near misses.
 
 import itertools
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -37,6 +38,7 @@ static void mix_real(double value) {
   mix(value != value ? 1 : both.bits);
 }
 #define MIX(value) _Generic((value), float: mix_real, double: mix_real, default: mix)(value)
+struct shape { int n, m, w; uint32_t sum; };
 static inline int clamp(int value, int last) { return value < 0 ? 0 : value > last ? last : value; }
 
 // In half of the runs the arrays lie apart. In the others they overlap, by a little or by a row.
@@ -57,8 +59,11 @@ static inline int clamp(int value, int last) { return value < 0 ? 0 : value > la
     if (run % 5 == 4) r[next() % 20] = r[next() % 20] + next() % 3;                           \
     if (run % 7 == 6) s[next() % 20] = (next() % 2 ? r[next() % 20] : a) + next() % 3;        \
     for (int at = 0; at < 5 * SPAN; at++) arena[at] = (T)(next() % 251) / (T)((T)0.5 ? 97 : 1); \
+    struct shape own = {n, m, w, 7}, *p = &own;                                               \
+    uint32_t* u = run % 3 ? &own.sum : (uint32_t*)((uintptr_t)(a + next() % 90) & -4);        \
     errno = 0;                                                                                \
-    MIX(kernel(a, b, c, r + 4, s + 4, n, m, w));                                              \
+    MIX(kernel(a, b, c, r + 4, s + 4, n, m, w, p, sizeof(T) == 1 || _Generic((T)0, uint32_t: 1, default: 0) ? u : &own.sum)); \
+    mix(own.sum);                                                                             \
     mix(errno);                                                                               \
     for (int at = 0; at < 5 * SPAN; at++) MIX(arena[at]);                                     \
     printf(#kernel " %d %016llx\n", run, (unsigned long long)hash);                           \
@@ -179,8 +184,10 @@ class _Kernel:
             return f"if ({self.condition()}) {self.block(nesting + 1)}{otherwise}"
         if kind < 0.2 and len(self.counters) > 1:
             return f"if ({self.condition()}) {self.pick('break', 'continue')};"
-        if kind < 0.25:
+        if kind < 0.22:
             return self.divergent_loop()
+        if kind < 0.27:
+            return self.idiom()
         if kind < 0.33:
             step = f"(uint32_t)({self.condition(0)}) + {self.pick(*self.counters)}"
             return self.pick(
@@ -194,6 +201,23 @@ class _Kernel:
         if kind < 0.65 and self.values:
             return f"{self.pick(*self.values)} {self.pick('=', '+=', '+=')} {self.value()};"
         return f"{self.place(self.target())} {self.pick('=', '+=')} {self.value()};"
+
+    def idiom(self) -> str:
+        start, size = self.pick(*self.counters), self.value(1)
+        fields = self.choices.randint(2, 4)
+        order = self.choices.sample(range(fields), fields - self.chance(self.wildness))
+        pixel = " ".join(
+            f"a[{self.counters[-1]} * {fields} + {k}] = {self.value(1)};" for k in order
+        )
+        test = self.pick(f"b[{start} + t] != c[t]", f"c[{start} + t] > 3", "(b[t] > 1) == (c[t] > 1)", "c[t] != 7 && c[t] != 44")
+        magnitude = f"{'fabs' if self.element == 'double' else 'fabsf'}({size})"
+        return self.pick(
+            f"{{ {pixel} }}",
+            f"{{ I t = 0; while (t < m && {test}) t++; count += t; }}",
+            f"*u += (uint32_t){start} + (*u >> 3);",
+            f"count += *u + {start};",
+            f"{{ T x = {magnitude if self.is_real else size}; if (x > largest) largest = x; }}",
+        )
 
     def divergent_loop(self) -> str:
         start, result = self.value(0), self.pick(*self.values, "total")
@@ -248,14 +272,18 @@ def _kernel(name: str, choices: random.Random) -> tuple[str, str]:
     )
     if kernel.chance(0.25):
         kernel.habits["r"] = "flat", choices.sample([0, 1], 2)
+    body = kernel.loop(choices.choice([1, 2, 2, 2, 2, 3, 3]))
+    if kernel.chance(0.3):
+        body = re.sub(r"\b([nmw])\b", r"(I)p->\1", body)
     text = f"""
 #define T {kernel.element}
 #define I {kernel.index}
-__attribute__((noinline)) T {name}(T* a, T* b, T* c, T** r, T** s, I n, I m, I w) {{
-T total = 0;
+__attribute__((noinline)) T {name}(T* a, T* b, T* c, T** r, T** s, I n, I m, I w,
+  const struct shape* p, uint32_t* u) {{
+T total = 0, largest = 0;
 uint32_t count = 0, most = 0, seed = n;
-{kernel.loop(choices.choice([1, 2, 2, 2, 2, 3, 3]))}
-return total + (T)(count % 1009) + (T)most + (T)(seed % 5);
+{body}
+return total + largest + (T)(count % 1009) + (T)most + (T)(seed % 5);
 }}
 #undef T
 #undef I

@@ -7,6 +7,9 @@
 namespace hone {
 namespace {
 
+// Larger functions take minutes with a setting on every loop.
+constexpr uint32_t kMaxInstructions = 1500;
+
 Profile any_profile(const CounterLayout& layout, Random& random) {
   Profile profile{.hot = 1000, .functions = {}};
   for (const CountedFunction& function : layout) {
@@ -36,9 +39,13 @@ FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& functi
   FunctionRecipe recipe = space.recipe(space.space().any_genome(random.below(3), random));
   for (unsigned loop = 0; loop < function.loops.size(); ++loop) {
     Choices settings;
-    if (random.chance(0.6)) settings.push_back(any_of_group("group", random));
+    const std::string_view kind = function.loops[loop].shape == pool::kOuter ? "group"
+                                  : random.chance(0.5)                       ? "group=scan"
+                                                                             : "group=vector";
+    if (random.chance(0.7)) settings.push_back(any_of_group(kind, random));
     for (const std::string_view group : {"polly", "distribute", "interleave", "unroll", "width"}) {
-      if (random.chance(0.06)) settings.push_back(any_of_group(group, random));
+      if (random.chance(group == "polly" ? 0.15 : 0.06))
+        settings.push_back(any_of_group(group, random));
     }
     if (random.chance(0.2)) settings.push_back(any_of_group("isolate", random));
     if (random.chance(0.08)) settings.push_back(any_of_group("versions", random));
@@ -46,6 +53,23 @@ FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& functi
     if (!settings.empty()) recipe.loops[loop] = settings;
   }
   return recipe;
+}
+
+// Polly gives up on some nests by ending the process, and a search then rejects the candidate.
+void keep_polly_if_it_ends(const PartServer& server, const std::string& name,
+                           FunctionRecipe& recipe) {
+  const auto is_polly = [](uint16_t index) {
+    return pool::loop_settings()[index].group() == "polly";
+  };
+  for (auto& [loop, settings] : recipe.loops) {
+    const auto polly = std::ranges::find_if(settings, is_polly);
+    if (polly == settings.end()) continue;
+    PartRequest request;
+    request.functions[name].loops[loop] = {*polly};
+    const auto deadline = later(Clock::now(), 3);
+    if (!server.compile(request, [&] { return Clock::now() > deadline; })) settings.erase(polly);
+  }
+  std::erase_if(recipe.loops, [](const auto& loop) { return loop.second.empty(); });
 }
 
 }  // namespace
@@ -66,7 +90,9 @@ Result<std::optional<Recipe>> any_recipe_for_speed(Build& build, const Record& u
   const auto server = PartServer::launch(unit, recipe, lock, [] { return false; });
   if (!server) return std::nullopt;
   for (const HotFunction& function : server->functions()) {
+    if (function.instructions > kMaxInstructions) continue;
     recipe.functions[function.name] = any_function_recipe(unit, function, random);
+    keep_polly_if_it_ends(*server, function.name, recipe.functions[function.name]);
   }
   return recipe;
 }

@@ -1,8 +1,7 @@
 #include "tune/speed/program.h"
 
-#include <mutex>
-
 #include "recipe/pool.h"
+#include "support/interrupt.h"
 #include "support/parallel.h"
 
 namespace hone {
@@ -12,6 +11,12 @@ constexpr size_t kMaxTargets = 24;
 // Of the instructions that ran, what makes a function hot, and what makes it lukewarm.
 constexpr double kHotShare = 0.015;
 constexpr double kLukewarmShare = 0.001;
+
+// An interrupt ends the programs that are running, which is no fault of the candidate's.
+Result<Version> no_version() {
+  if (interrupted()) return interruption();
+  return nullptr;
+}
 
 void merge(Target& all, const Target& one) {
   for (const auto& [unit, names] : one.functions)
@@ -35,7 +40,7 @@ Result<Version> Workshop::build_with(const std::map<Hash, fs::path>& objects,
   }
   for (const fs::path& program : programs) outdate(program.c_str());
   const Build::Outcome outcome = HONE_TRY(build.replay(plan));
-  if (!outcome.fault.empty()) return nullptr;
+  if (!outcome.fault.empty()) return no_version();
   return Snapshot::take(programs, build.session());
 }
 
@@ -145,7 +150,7 @@ Result<Version> SplitProgram::assemble(std::span<const Order> changes) const {
   });
   std::map<Hash, fs::path> objects;
   for (size_t unit = 0; unit < units_.size(); ++unit) {
-    if (!joined[unit]) return nullptr;
+    if (!joined[unit]) return no_version();
     objects[units_[unit].record->input] = joined[unit].value_or("");
   }
   auto version = workshop_.build_with(objects, recipes(changes));

@@ -165,7 +165,6 @@ class SpeedTuning {
       found.clear();
     }
     for (const auto& [fault, count] : faults) {
-      if (fault == kTooSlow) continue;
       result_.notes.push_back(
           fmt::format("rejected {} candidate{} that {}", count, count == 1 ? "" : "s", fault));
     }

@@ -81,7 +81,9 @@ std::map<fs::path, fs::file_time_type> dates_of(const Paths& paths) {
 }  // namespace
 
 Workload::Workload(std::string command, fs::path session)
-    : command_(std::move(command)), session_(std::move(session)) {}
+    : command_(std::move(command)),
+      session_(std::move(session)),
+      watchdog_([this] { end_strays(session_); }) {}
 
 Result<Workload::Observation> Workload::observe(const Version& version, double limit_seconds,
                                                 bool sampled) const {

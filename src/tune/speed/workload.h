@@ -8,7 +8,7 @@
 
 namespace hone {
 
-inline constexpr std::string_view kTooSlow = "did not end in time";
+inline constexpr std::string_view kTooSlow = "hung or ran far too long";
 
 struct Run {
   double seconds = 0;
@@ -21,6 +21,7 @@ tl::unexpected<Error> varies(const std::string& fault);
 
 class Workload {
  public:
+  // Comes before any thread is started.
   Workload(std::string command, fs::path session);
 
   // Runs it a few times as it is built now, and refuses one that cannot be timed. `outputs` are
@@ -51,6 +52,7 @@ class Workload {
 
   std::string command_;
   fs::path session_;
+  Watchdog watchdog_;
   std::optional<Behaviour> expected_;
   double seconds_ = 0;
 };
