@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-Lock two_entries() { return {sample_entry("a.c"), sample_entry("b.c")}; }
+Lock two_entries() { return {sample_entry("a.c"), sample_speed_entry("b.c")}; }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -110,7 +110,7 @@ TEST(LockText, AcceptsAMissingLastNewline) {
 }
 
 TEST(LockText, RefusesEveryCutWithinAnEntry) {
-  const std::string text = format_lock({sample_entry("a.c")});
+  const std::string text = format_lock({sample_speed_entry("a.c")});
   for (size_t size = text.find("file") + 1; size + 1 < text.size(); ++size) {
     EXPECT_FALSE(parse_lock(text.substr(0, size), "hone.lock")) << text.substr(0, size);
   }
@@ -167,6 +167,29 @@ TEST(LockErrors, InTheStructure) {
   expect_error("  input", "end", "no 'input'");
   expect_error("  trials", "  plugin \"x.so\"", "'plugin' does not belong");
   expect_error("    size", "    trials 1", "'trials' does not belong");
+}
+
+TEST(LockErrors, InATimeOrAProfile) {
+  expect_error("  time", "  time 5 2 1", "expected a number");
+  expect_error("  time", "  time 5 2.5 1 3", "'2.5'");
+  expect_error("  time", "  time 5 0 1 3", "cannot be 0");
+  expect_error("  time", "  time 5 2 1 3 4", "unexpected '4'");
+  expect_error("  time", "  time 5 2 1 3\n  time 5 2 1 3", "a second 'time'");
+  expect_error("  profile", "  profile ../hone.profile", "expected a number");
+  expect_error("  profile", "  profile 1\n  profile 2", "a second 'profile'");
+  expect_error("    loop", "    profile 1", "'profile' does not belong");
+}
+
+TEST(LockErrors, InALoop) {
+  expect_error("    loop", "    loop isolate", "expected a number");
+  expect_error("    loop", "    loop -1 isolate", "'-1'");
+  expect_error("    loop", "    loop 4294967296 isolate", "expected a number");
+  expect_error("    loop", "    loop 0", "is not a setting");
+  expect_error("    loop", "    loop 0 group=vector:7", "'group=vector:7' is not a setting");
+  expect_error("    loop", "    loop 0 align=64", "'align=64' is not a setting");
+  expect_error("    loop", "    loop 0 group=jam:4 group=vector:8", "'group' is set twice");
+  expect_error("    loop", "    loop 0 isolate\n    loop 0 width=4", "a second loop 0");
+  expect_error("  trials", "  loop 0 isolate", "'loop' does not belong");
 }
 
 TEST(LockErrors, AMergeConflict) {

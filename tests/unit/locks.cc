@@ -35,17 +35,17 @@ rc::Gen<Choices> any_settings(std::span<const pool::Setting> items) {
   });
 }
 
-rc::Gen<std::string> any_name() {
-  const auto awkward = gen::elementOf(std::string("\"\\#\n\r\t xA5end\0\x7f\xff", 16));
-  return gen::container<std::string>(gen::oneOf(awkward, gen::arbitrary<char>()));
-}
-
 template <class Number>
 Number any_number() {
   return *gen::resize(rc::kNominalSize, gen::arbitrary<Number>());
 }
 
 Sizes any_sizes() { return {.before = any_number<uint32_t>(), .after = any_number<uint32_t>()}; }
+
+Timing any_timing() {
+  const auto time = [] { return std::max<uint64_t>(1, any_number<uint64_t>()); };
+  return {.before = time(), .after = time(), .least = time(), .most = time()};
+}
 
 int few() { return *gen::resize(rc::kNominalSize, gen::inRange(0, 4)); }
 
@@ -57,6 +57,10 @@ FunctionRecipe any_function() {
   }
   function.passes = *any_choices(pool::passes());
   function.settings = *any_settings(pool::function_settings());
+  for (int left = few(); left > 0; --left) {
+    const Choices settings = *any_settings(pool::loop_settings());
+    if (!settings.empty()) function.loops[any_number<unsigned>()] = settings;
+  }
   return function;
 }
 
@@ -71,6 +75,9 @@ Entry any_entry() {
   entry.input = any_number<Hash>();
   entry.size = any_sizes();
   entry.trials = any_number<uint64_t>();
+  entry.recipe.goal = *gen::element(Goal::Size, Goal::Speed);
+  if (*gen::arbitrary<bool>()) entry.time = any_timing();
+  if (*gen::arbitrary<bool>()) entry.recipe.profile = any_number<Hash>();
   entry.recipe.start = *any_set(pool::starts());
   entry.recipe.settings = *any_settings(pool::module_settings());
   for (int left = few(); left > 0; --left) {
@@ -84,6 +91,11 @@ Entry any_entry() {
 
 }  // namespace
 
+rc::Gen<std::string> any_name() {
+  const auto awkward = gen::elementOf(std::string("\"\\#\n\r\t xA5end\0\x7f\xff", 16));
+  return gen::container<std::string>(gen::oneOf(awkward, gen::arbitrary<char>()));
+}
+
 Entry sample_entry(std::string file) {
   Entry entry;
   entry.file = std::move(file);
@@ -96,6 +108,16 @@ Entry sample_entry(std::string file) {
   entry.recipe.start = entry.recipe.settings = {0};
   entry.recipe.functions["main"] = {
       .inlined = {{"helper", {0, 2}}}, .passes = {1, 0, 1}, .settings = {0}};
+  return entry;
+}
+
+Entry sample_speed_entry(std::string file) {
+  Entry entry = sample_entry(std::move(file));
+  entry.recipe.goal = Goal::Speed;
+  entry.recipe.profile = 0xfeed;
+  entry.time = {.before = 5000, .after = 2000, .least = 1900, .most = 2100};
+  entry.recipe.functions["main"].loops = {
+      {0, pool::named(pool::loop_settings(), "group=jam:4 isolate")}, {12, {0}}};
   return entry;
 }
 

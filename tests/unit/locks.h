@@ -18,8 +18,13 @@ inline std::ostream& operator<<(std::ostream& stream, const Entry& entry) {
 
 namespace hone::test {
 
-// Has every kind of line. Its `flags` and `input` are 1 and it shrinks from 100 bytes to 90.
+// Has every line for size. Its `flags` and `input` are 1 and it shrinks from 100 bytes to 90.
 Entry sample_entry(std::string file);
+
+// The same for speed, with a time, a profile and loops as well.
+Entry sample_speed_entry(std::string file);
+
+rc::Gen<std::string> any_name();
 
 // Names hold any bytes. Some entries share a file, and none share an input.
 rc::Gen<Lock> any_lock();

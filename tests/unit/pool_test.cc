@@ -24,10 +24,13 @@ TEST(Pool, NamesAreUniqueAndLowerCase) {
   expect_readable_names(function_settings());
   expect_readable_names(module_settings());
   expect_readable_names(starts());
+  expect_readable_names(loop_settings());
+  expect_readable_names(passes_for_speed());
+  expect_readable_names(function_settings_for_speed());
 }
 
 TEST(Pool, EverySettingHasATarget) {
-  for (const auto settings : {function_settings(), module_settings()}) {
+  for (const auto settings : {function_settings(), module_settings(), loop_settings()}) {
     for (const Setting& setting : settings) EXPECT_NE(setting.targets & kAny, 0) << setting.name;
   }
 }
@@ -39,6 +42,32 @@ TEST(Pool, ReadyMadeSequencesNameOnlyWhatItHolds) {
   EXPECT_THAT(tidying_passes(), testing::Each(is_pass));
   EXPECT_THAT(seed_sequences(), testing::Each(testing::Each(is_pass)));
   EXPECT_THAT(seed_starts(), testing::Each(testing::Each(testing::Lt(starts().size()))));
+}
+
+// The search passes over a name that it does not find, so nothing else would show a misspelling.
+TEST(Pool, EveryHopeNamesWhatItHolds) {
+  for (const Hope& hope : passes_for_speed()) {
+    EXPECT_TRUE(find(passes(), hope.name)) << hope.name;
+    EXPECT_GT(hope.prior, 0) << hope.name;
+  }
+  for (const Hope& hope : function_settings_for_speed()) {
+    const auto index = find(function_settings(), hope.name);
+    EXPECT_TRUE(index && (function_settings()[*index].targets & kTimed) != 0) << hope.name;
+    EXPECT_GT(hope.prior, 0) << hope.name;
+  }
+  EXPECT_THAT(module_settings_for_speed(),
+              testing::Each(testing::Each(testing::Lt(module_settings().size()))));
+}
+
+TEST(Pool, EveryTeamHasLoopSettingsOfDifferentGroups) {
+  for (const Hope& team : loop_teams()) {
+    std::set<std::string_view> groups;
+    for (const std::string_view name : words(team.name)) {
+      const auto index = find(loop_settings(), name);
+      EXPECT_TRUE(index && groups.insert(loop_settings()[*index].group()).second) << name;
+    }
+    EXPECT_GT(groups.size(), 1) << team.name;
+  }
 }
 
 TEST(Pool, KnowsTheTestedTargetsByTheirTriples) {

@@ -1,0 +1,60 @@
+// Loops for hand-written recipes. kernels_main.c calls them.
+#include <math.h>
+
+void columns(int n, double* out, const double* in, const double* weights) {
+  for (int j = 0; j < n; j++)
+    for (int k = 0; k < n; k++) out[j] += weights[k] * in[k * n + j];
+}
+
+void product(long n, double c[][40], double a[][40], double b[][40]) {
+  for (long j = 0; j < n; j++)
+    for (long i = 0; i < n; i++)
+      for (long k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
+}
+
+void roots(int n, double* out, const double* in) {
+  for (int i = 0; i < n; i++) out[i] = sqrt(in[i]);
+}
+
+long find(const char* text, long n, char wanted) {
+  long at = 0;
+  while (at < n && text[at] != wanted) at++;
+  return at;
+}
+
+long length(const char* text) {
+  long at = 0;
+  while (text[at] > ' ') at++;
+  return at;
+}
+
+// Clang makes a switch of these tests.
+long field(const char* text) {
+  long at = 0;
+  while (text[at] != 0 && text[at] != ',') at++;
+  return at;
+}
+
+int total;
+
+void tally(int n, int* out, const int* in) {
+  for (int i = 0; i < n; i++) {
+    total += in[i];
+    out[i] = total >> 1;
+  }
+}
+
+void blend(int n, int channels, int* out, const int* in) {
+  for (int i = 0; i < n; i++)
+    for (int c = 0; c < channels; c++) out[i * channels + c] += in[i * channels + c] / 2;
+}
+
+void scale(int n, double* out, const double* in) {
+  for (int i = 0; i < n; i++) out[i] = 0.3 * in[i];
+}
+
+double sum(int n, const double* in) {
+  double result = 0;
+  for (int i = 0; i < n; i++) result += in[i];
+  return result;
+}

@@ -1,0 +1,3 @@
+enum { SIZE = 256 };
+
+void multiply(int n, double (*c)[SIZE], double (*a)[SIZE], double (*b)[SIZE]);

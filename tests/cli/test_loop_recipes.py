@@ -1,0 +1,88 @@
+"""Each kind of `loop` line in hone.lock changes the code, and not what the code computes."""
+
+import platform
+import unittest
+
+from project import ProjectTest, with_clang
+
+_COMPILE = "hone-cc -O2 -Wall -Werror -c kernels.c"
+_LINK = "clang-22 kernels_main.o kernels.o -lm -o kernels"
+
+
+class LoopRecipeTest(ProjectTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.shell(f"{with_clang(_COMPILE)} && clang-22 -O1 -c kernels_main.c && {_LINK}")
+        self.expected = self.shell("./kernels").stdout
+        # The cheapest way to an entry with the right hashes.
+        self.tune(_COMPILE, trials=1)
+        head = self.read("hone.lock").partition("  trials")[0]
+        self.head = head.replace("goal size", "goal speed")
+
+    def compile_with(self, function: str, *loops: str) -> bytes:
+        lines = "".join(f"    loop {loop}\n" for loop in loops)
+        recipe = f'  function "{function}"\n    settings align=64\n{lines}'
+        self.write("hone.lock", f"{self.head}{recipe}end\n")
+        self.assertEqual(self.shell(_COMPILE).stderr, "")
+        return self.bytes_of("kernels.o")
+
+    def assert_same_output(self) -> None:
+        self.assertEqual(self.shell(f"{_LINK} && ./kernels").stdout, self.expected)
+
+    def assert_transforms(self, function: str, *loops: str) -> None:
+        """Tries each line on its own. One that fails to apply may give clang's own code."""
+        self.shell(with_clang(_COMPILE))
+        untransformed = [self.bytes_of("kernels.o"), self.compile_with(function)]
+        for loop in loops:
+            with self.subTest(function=function, loop=loop):
+                changed = self.compile_with(function, loop) not in untransformed
+                self.assertTrue(changed, "the line had no effect")
+                self.assert_same_output()
+
+    def test_groups_over_arrays_that_may_overlap(self) -> None:
+        groups = ("vector:4", "vector:16", "jam:3", "jam:4", "strip:16", "strip:1024")
+        self.assert_transforms("columns", *(f"0 group={group}" for group in groups))
+        self.assert_transforms("product", "0 group=vector:8", "1 group=jam:2", "0 group=strip:16")
+
+    def test_square_roots_still_set_errno(self) -> None:
+        self.assert_transforms("roots", "0 group=vector:4", "0 group=vector:16")
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "only x86-64 scans ahead")
+    def test_scans_stay_within_the_page(self) -> None:
+        for function in ("find", "length", "field"):
+            self.assert_transforms(function, *(f"0 group=scan:{lanes}" for lanes in (8, 16, 32)))
+
+    def test_isolating_a_variable_that_a_pointer_may_reach(self) -> None:
+        self.assert_transforms("tally", "0 isolate")
+
+    def test_versions_for_small_counts(self) -> None:
+        self.assert_transforms(
+            "blend",
+            "0 versions=small:1",
+            "0 versions=middling:1",
+            "0 versions=small:1 group=vector:16",
+        )
+
+    def test_polly(self) -> None:
+        kinds = ("tiles", "large-tiles", "order", "fused", "jam")
+        self.assert_transforms("product", *(f"0 polly={kind}" for kind in kinds))
+
+    def test_hints(self) -> None:
+        self.assert_transforms("scale", "0 width=1", "0 width=8", "0 interleave=4")
+
+    def test_no_hint_reorders_a_floating_point_sum(self) -> None:
+        for setting in ("width=4", "width=16 interleave=4", "interleave=8", "group=vector:16"):
+            with self.subTest(setting):
+                self.compile_with("sum", f"0 {setting}")
+                self.assert_same_output()
+
+    def test_lines_that_cannot_apply_are_harmless(self) -> None:
+        for function, loop in (
+            ("sum", "99 group=vector:16"),
+            ("sum", "0 group=scan:16 isolate versions=small:2 polly=tiles"),
+            ("length", "0 distribute unroll=full width=8"),
+            ("absent", "0 group=jam:4"),
+        ):
+            with self.subTest(function=function, loop=loop):
+                self.compile_with(function, loop)
+                self.assert_same_output()
