@@ -119,6 +119,7 @@ void depend_on(const std::set<fs::path>& locks, std::span<const fs::path> source
 }
 
 Result<> note_link(const Invocation& invocation, const fs::path& session) {
+  if (session.empty() || !invocation.links) return {};
   std::string paths = resolved(invocation.output).string() + '\0';
   for (const fs::path& archive : invocation.archives) paths += resolved(archive).string() + '\0';
   const fs::path note = session / fmt::format("{:016x}{}", hash_text(paths), kLinked);
@@ -129,7 +130,7 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
   std::vector<std::string> flags;
   if (!invocation.generates_code) return flags;
   const fs::path session = environment(kSessionVariable);
-  if (!session.empty() && invocation.links) HONE_CHECK(note_link(invocation, session));
+  HONE_CHECK(note_link(invocation, session));
   bool replays = false;
   std::set<fs::path> locks;
   for (const fs::path& source : invocation.sources) {

@@ -160,6 +160,24 @@ constexpr Step kSteps[] = {{"isolate", run_isolation, kSimplify, false},
                            {"polly", run_polly, kSimplify, false},
                            {"group", run_grouping, kCleanUp, true}};
 
+// Loops for which it succeeds are taken out of `waiting`.
+void run_step(Function& function, const Step& step, const std::map<unsigned, Choices>& loops,
+              std::set<unsigned>& waiting, const Pipelines& pipelines) {
+  for (size_t count = 0; count < kMaxSteps && function.getInstructionCount() < kMaxInstructions;
+       ++count) {
+    const auto marked = take_marked(function, fmt::format("hone.{}", step.group), pipelines);
+    if (!marked) return;
+    const auto [loop, number] = *marked;
+    const pool::Setting* setting = setting_in(loops, number, step.group);
+    if (setting == nullptr || (!step.repeats && !waiting.contains(number))) continue;
+    if (step.apply(function, *loop, *setting, pipelines)) {
+      waiting.erase(number);
+      pipelines.run(function, step.clean_up);
+    }
+    pipelines.run(function, "loop-simplify,lcssa");
+  }
+}
+
 // Outermost first, so that errno is set as seldom as it can be.
 void defer_errno(Function& function, const Pipelines& pipelines) {
   while (any_of(loops_in(function, pipelines),
@@ -233,19 +251,7 @@ bool reorder_loops(Function& function, const std::map<unsigned, Choices>& loops,
     if (waiting.empty()) continue;
     pipelines.run(function, kPrepare);
     if (!std::exchange(prepared, true)) defer_errno(function, pipelines);
-    for (size_t count = 0; count < kMaxSteps && function.getInstructionCount() < kMaxInstructions;
-         ++count) {
-      const auto marked = take_marked(function, fmt::format("hone.{}", step.group), pipelines);
-      const pool::Setting* setting =
-          marked ? setting_in(loops, marked->second, step.group) : nullptr;
-      if (setting == nullptr) break;
-      if (!step.repeats && !waiting.contains(marked->second)) continue;
-      if (step.apply(function, *marked->first, *setting, pipelines)) {
-        waiting.erase(marked->second);
-        pipelines.run(function, step.clean_up);
-      }
-      pipelines.run(function, "loop-simplify,lcssa");
-    }
+    run_step(function, step, loops, waiting, pipelines);
     complete = complete && waiting.empty();
   }
   return complete;

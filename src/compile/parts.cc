@@ -40,12 +40,12 @@ const Function* labels_in(const Constant& constant) {
 }
 
 // An alias goes with what it names, and a table of labels with their function.
-const GlobalValue& owner_of(const GlobalValue& global) {
+const GlobalValue* owner_of(const GlobalValue& global) {
   const GlobalValue* owner = nullptr;
   if (isa<GlobalAlias>(global)) owner = global.getAliaseeObject();
   const auto* table = dyn_cast<GlobalVariable>(&global);
   if (table != nullptr && table->hasInitializer()) owner = labels_in(*table->getInitializer());
-  return owner != nullptr ? *owner : global;
+  return owner != nullptr ? owner : &global;
 }
 
 std::vector<HotFunction> survey_hot(Module& module, const std::string& suffix,
@@ -85,7 +85,7 @@ Part Part::serve(const Channel& control, Module& module, const Pipelines& pipeli
 }
 
 bool Part::holds(const GlobalValue& global) const {
-  return request_.functions.contains(owner_of(global).getName().str()) != request_.is_rest;
+  return request_.functions.contains(owner_of(global)->getName().str()) != request_.is_rest;
 }
 
 // What never ran need not be fast in a trial. The module's passes would drop shared globals.
@@ -126,7 +126,7 @@ void Part::cut(Module& module) const {
     auto* variable = dyn_cast<GlobalVariable>(global);
     if (variable != nullptr && variable->hasAppendingLinkage()) {
       variable->eraseFromParent();
-    } else if (variable != nullptr && variable->isConstant() && &owner_of(*variable) == variable) {
+    } else if (variable != nullptr && variable->isConstant() && owner_of(*variable) == variable) {
       variable->setLinkage(GlobalValue::AvailableExternallyLinkage);
     } else if (convertToDeclaration(*global)) {
       global->setDSOLocal(local);

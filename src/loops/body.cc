@@ -20,12 +20,18 @@ class Body {
 
   void emit(BasicBlock* block) {
     const Place& place = nest_.place(block);
-    if (nest_.in_tail(block)) return emit_tail(lanes_, outcomes_);
-    if (nest_.is_inner_header(block)) return emit_loop(block);
-    if (place.follows_parent || place.parent == nullptr) return emit_present(block);
-    Value* any = take_arrivals(block);
-    if (place.leader == block && is_cheap(*block)) return emit_present(block);
-    lanes_.only_if(any, [&] { emit_present(block); });
+    if (nest_.in_tail(block)) {
+      emit_tail(lanes_, outcomes_);
+    } else if (nest_.is_inner_header(block)) {
+      emit_loop(block);
+    } else if (place.follows_parent || place.parent == nullptr) {
+      emit_present(block);
+    } else if (place.leader == block && is_cheap(*block)) {
+      take_arrivals(block);
+      emit_present(block);
+    } else {
+      lanes_.only_if(take_arrivals(block), [&] { emit_present(block); });
+    }
   }
 
  private:

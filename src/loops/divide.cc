@@ -28,18 +28,20 @@ bool on_spine(const Nest& nest, const BasicBlock* block) {
          nest.dominators.dominates(block, nest.loop.getLoopLatch());
 }
 
+bool can_lead(const Nest& nest, const Instruction& instruction) {
+  if (isa<PHINode>(instruction)) return instruction.getParent() == nest.loop.getHeader();
+  if (const auto* load = dyn_cast<LoadInst>(&instruction))
+    return load->isSimple() && on_spine(nest, load->getParent());
+  return isSafeToSpeculativelyExecute(&instruction) && !instruction.mayReadOrWriteMemory();
+}
+
 // Adds all that a phi's next value needs, if that can be computed ahead of the body.
 bool add_leading(const Nest& nest, PHINode* phi, Instructions& leading) {
   Instructions needed = leading;
   needed.insert(phi);
   for (size_t next = leading.size(); next < needed.size(); ++next) {
     Instruction* instruction = needed[next];
-    const auto* load = dyn_cast<LoadInst>(instruction);
-    const bool early = isa<PHINode>(instruction) ? instruction->getParent() == phi->getParent()
-                       : load != nullptr ? load->isSimple() && on_spine(nest, load->getParent())
-                                         : isSafeToSpeculativelyExecute(instruction) &&
-                                               !instruction->mayReadOrWriteMemory();
-    if (!early) return false;
+    if (!can_lead(nest, *instruction)) return false;
     for (Value* operand : instruction->operands()) {
       auto* source = dyn_cast<Instruction>(operand);
       if (source != nullptr && nest.loop.contains(source)) needed.insert(source);

@@ -63,7 +63,7 @@ class Rewrite {
     total_ = builder_.CreateAdd(builder_.CreateZExt(lanes_.fixed(count), builder_.getInt64Ty()),
                                 builder_.getInt64(1));
     hazards_.check_loop(lanes_, total_);
-    for (PHINode& phi : concat<PHINode>(header_->phis(), exit_->phis())) {
+    for (const PHINode& phi : concat<PHINode>(header_->phis(), exit_->phis())) {
       outcomes_[&phi] = lanes_.variable(phi.getType());
     }
     done_ = lanes_.variable(total_->getType());
@@ -85,7 +85,7 @@ class Rewrite {
 
  private:
   void take_phis(BasicBlock& block, const BasicBlock* from) {
-    for (PHINode& phi : block.phis()) {
+    for (const PHINode& phi : block.phis()) {
       builder_.CreateStore(phi.getIncomingValueForBlock(from), outcomes_[&phi]);
     }
   }

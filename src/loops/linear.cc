@@ -30,9 +30,9 @@ class Summer {
     if (bits < 64 && (whole || !bounded(sum))) return opaque(value, is_signed);
     const int64_t most =
         bits > 60 ? kFar : static_cast<int64_t>(maxUIntN(bits - (is_signed ? 1 : 0)));
-    Linear limited{.offset = sum.offset, .terms = sum.terms};
-    limit(limited, std::move(sum), is_signed ? -most - 1 : 0, most);
-    return limited;
+    Linear result{.offset = sum.offset, .terms = sum.terms};
+    limit(result, std::move(sum), is_signed ? -most - 1 : 0, most);
+    return result;
   }
 
   // Equal to the value in as many bits as that has.
@@ -79,7 +79,7 @@ class Summer {
       if (isa<SCEVCouldNotCompute>(most)) continue;
       // A count of 2^63 or more is that of a loop which is not entered.
       const bool wide = most->getType() == word_;
-      const Linear sum = wide ? deeper.congruent(most) : deeper.exact(most, false);
+      Linear sum = wide ? deeper.congruent(most) : deeper.exact(most, false);
       const auto* constant = dyn_cast<SCEVConstant>(most);
       if (constant != nullptr ? constant->getAPInt().ult(kSmallRange) : deeper.bounded(sum)) {
         return sum;
@@ -110,8 +110,8 @@ class Summer {
     }
   }
 
-  static void limit(Linear& owner, Linear sum, int64_t least, int64_t most) {
-    owner.limits.push_back(std::make_shared<Limit>(std::move(sum), least, most));
+  static void limit(Linear& owner, Linear limited, int64_t least, int64_t most) {
+    owner.limits.push_back(std::make_shared<Limit>(std::move(limited), least, most));
   }
 
   Linear of_product(const SCEVMulExpr& product) const {
@@ -263,9 +263,9 @@ SmallVector<const SCEV*> alternatives(const Nest& nest, const SCEV* value) {
 }
 
 std::optional<ConstantRange> small_range(const Nest& nest, const Term& term) {
-  const ConstantRange range = term.is_signed
-                                  ? nest.evolution.getSignedRange(term.value).sextOrTrunc(64)
-                                  : nest.evolution.getUnsignedRange(term.value).zextOrTrunc(64);
+  ConstantRange range = term.is_signed
+                            ? nest.evolution.getSignedRange(term.value).sextOrTrunc(64)
+                            : nest.evolution.getUnsignedRange(term.value).zextOrTrunc(64);
   if (range.isEmptySet() || range.isSizeLargerThan(kSmallRange)) return {};
   return range;
 }

@@ -15,7 +15,7 @@ using Chain = SmallSetVector<Instruction*, 8>;
 std::optional<Intrinsic::ID> step_of(const Instruction& instruction, const Chain& chain) {
   const auto linked = [&](Value* value) { return chain.contains(dyn_cast<Instruction>(value)); };
   const auto links = count_if(instruction.operands(), linked);
-  if (isa<PHINode>(instruction) && links == instruction.getNumOperands()) {
+  if (isa<PHINode>(instruction) && std::cmp_equal(links, instruction.getNumOperands())) {
     return Intrinsic::not_intrinsic;
   }
   if (isa<SelectInst>(instruction) && links == 2 && !linked(instruction.getOperand(0))) {

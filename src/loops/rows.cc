@@ -62,7 +62,10 @@ class Walk {
       Value* base = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
       visit(index, base, {.low = builder_.CreateAdd(base, columns_.low), .span = columns_.span});
     };
-    if (count_ == nullptr) return one(builder_.getInt64(0), start_);
+    if (count_ == nullptr) {
+      one(builder_.getInt64(0), start_);
+      return;
+    }
     lanes_.count_up(count_, [&](Value* index) {
       Value* entry = builder_.CreatePtrAdd(start_, builder_.CreateMul(index, step_));
       one(index,

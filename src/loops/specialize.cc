@@ -28,7 +28,7 @@ Value* sole_input(const SCEV* expression, const Loop& loop, ScalarEvolution& evo
 SmallMapVector<Value*, unsigned, 8> score_inputs(Loop& loop, ScalarEvolution& evolution) {
   SmallMapVector<Value*, unsigned, 8> scores;
   const auto note = [&](const SCEV* expression, unsigned score) {
-    if (Value* input = sole_input(expression, loop, evolution)) scores[input] += score;
+    scores[sole_input(expression, loop, evolution)] += score;
   };
   for (const Loop* inner : loop.getLoopsInPreorder()) {
     if (inner->isInnermost()) note(evolution.getBackedgeTakenCount(inner), inner == &loop ? 1 : 20);
@@ -48,6 +48,7 @@ SmallMapVector<Value*, unsigned, 8> score_inputs(Loop& loop, ScalarEvolution& ev
       }
     }
   }
+  scores.erase(nullptr);
   return scores;
 }
 

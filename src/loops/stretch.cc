@@ -13,7 +13,8 @@ void for_each_lane(Lanes& lanes, size_t instructions, function_ref<void(Value*)>
   const Manner manner = lanes.nest().manner;
   if (manner == Manner::Strip ||
       (manner == Manner::Vector && instructions * lanes.width() > kMaxCopied)) {
-    return lanes.count_up(lanes.count(), body);
+    lanes.count_up(lanes.count(), body);
+    return;
   }
   for (unsigned lane = 0; lane < lanes.width(); ++lane) body(lanes.builder().getInt64(lane));
 }
@@ -57,7 +58,7 @@ class Copy {
 
   void hand_on(ArrayRef<PHINode*> phis, const Outcomes& outcomes) {
     const BasicBlock* latch = lanes_.nest().loop.getLoopLatch();
-    for (PHINode* phi : phis) {
+    for (const PHINode* phi : phis) {
       builder_.CreateStore(value(phi->getIncomingValueForBlock(latch)), outcomes.lookup(phi));
     }
   }
@@ -72,7 +73,7 @@ class Copy {
 
   // `leave` writes what a lane does as it leaves a block for others, outside the stretch.
   void add(const Stretch& stretch, function_ref<void(BasicBlock*, ArrayRef<BasicBlock*>)> leave) {
-    BasicBlock* first = stretch.blocks[0];
+    const BasicBlock* first = stretch.blocks[0];
     for (BasicBlock* block : drop_begin(stretch.blocks)) own_[block] = lanes_.new_block();
     BasicBlock* end = lanes_.new_block();
     const auto outside = [&](const BasicBlock* block) { return !own_.contains(block); };

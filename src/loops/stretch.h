@@ -7,7 +7,7 @@ namespace hone::loops {
 
 // For each of the header's phis and each phi at the loop's exit, the variable that holds its value
 // after the lanes so far.
-using Outcomes = llvm::MapVector<llvm::PHINode*, llvm::AllocaInst*>;
+using Outcomes = llvm::MapVector<const llvm::PHINode*, llvm::AllocaInst*>;
 
 // Computes the leading phis for all lanes.
 void emit_leading(Lanes& lanes, const Outcomes& outcomes);

@@ -183,7 +183,10 @@ bool can_widen(const Nest& nest, const Instruction& instruction) {
 }
 
 void widen(Lanes& lanes, Instruction& instruction, Value* mask) {
-  if (!lanes.nest().varies(&instruction)) return lanes.compute_once(instruction);
+  if (!lanes.nest().varies(&instruction)) {
+    lanes.compute_once(instruction);
+    return;
+  }
   if (instruction.getDebugLoc()) lanes.builder().SetCurrentDebugLocation(instruction.getDebugLoc());
   if (const auto fields = lanes.bundle(instruction); !fields.empty()) {
     if (none_of(fields, [&](const StoreInst* field) { return instruction.comesBefore(field); }))

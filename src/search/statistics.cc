@@ -35,7 +35,8 @@ std::optional<Interval> centre_of(std::span<const double> differences, double co
   std::ranges::sort(means);
   const std::vector<double> odds = rank_sum_odds(differences.size());
   size_t outside = 0;
-  for (double tail = odds[0]; tail <= (1 - confidence) / 2; tail += odds[outside]) ++outside;
+  double tail = odds[0];
+  while (tail <= (1 - confidence) / 2) tail += odds[++outside];
   if (outside == 0) return {};
   return Interval{
       .estimate = median(means), .low = means[outside - 1], .high = means[means.size() - outside]};

@@ -76,7 +76,7 @@ Result<> Build::offer_shortcuts(const Plan& plan) const {
         files.insert(files.end(),
                      {session_file(session(), record.id, kFirstDependencies), record.dependencies});
       }
-      HONE_CHECK(write_atomically(path, fmt::to_string(fmt::join(files, std::string_view("", 1)))));
+      HONE_CHECK(write_atomically(path, fmt::to_string(fmt::join(files, std::string(1, '\0')))));
     }
   }
   return {};

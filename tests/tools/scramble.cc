@@ -1,5 +1,5 @@
-// hone-scramble GOAL SEED BUILD...: gives the unit that BUILD compiles a random recipe, stores it in
-// hone.lock and builds with it. Exits with 3 where a search would have rejected the recipe.
+// hone-scramble GOAL SEED BUILD...: gives the unit that BUILD compiles a random recipe, stores it
+// in hone.lock and builds with it. Exits with 3 where a search would have rejected the recipe.
 #include <cstdio>
 
 #include "recipe/lookup.h"
@@ -52,13 +52,14 @@ std::optional<Recipe> any_recipe_for_size(const Record& unit, Random& random) {
   const Stop never = [] { return false; };
   const auto server = TrialServer::launch(unit, start, 1, never);
   if (!server) return {};
-  const Recipe recipe = any_recipe(unit, start, server->survey(), random);
+  Recipe recipe = any_recipe(unit, start, server->survey(), random);
   const auto object = server->compile(std::span(&recipe, 1), never)[0];
   if (!object || !std::ranges::includes(unit.object.undefined, object->undefined)) return {};
   return recipe;
 }
 
-Result<int> scramble(std::string_view goal, uint64_t seed, const std::vector<std::string>& command) {
+Result<int> scramble(std::string_view goal, uint64_t seed,
+                     const std::vector<std::string>& command) {
   const fs::path lock = resolved(".") / kLockName;
   Build build = HONE_TRY(Build::create(command, "", lock));
   const std::vector<Record> records = HONE_TRY(build.record());
@@ -72,7 +73,13 @@ Result<int> scramble(std::string_view goal, uint64_t seed, const std::vector<std
   Entry entry = entry_for(lock, unit);
   entry.recipe = *recipe;
   HONE_CHECK(write_atomically(lock, format_lock({entry})));
-  return HONE_TRY(Process::start({.arguments = command})).wait();
+  const fs::path log = build.session() / "log";
+  Process compiler = HONE_TRY(Process::start({.arguments = command, .log = log}));
+  const int status = HONE_TRY(compiler.wait());
+  const std::string said = read_file(log).value_or("");
+  fmt::print(stderr, "{}", said);
+  return status != 0 && said.find("Running pass \"polly\"") != std::string::npos ? kRefused
+                                                                                 : status;
 }
 
 }  // namespace
@@ -80,9 +87,9 @@ Result<int> scramble(std::string_view goal, uint64_t seed, const std::vector<std
 
 int main(int count, char** arguments) {
   try {
-    const auto status =
-        count < 4 ? hone::bad_input("usage: hone-scramble GOAL SEED BUILD...")
-                  : hone::scramble(arguments[1], std::stoull(arguments[2]), {arguments + 3, arguments + count});
+    const auto status = count < 4 ? hone::bad_input("usage: hone-scramble GOAL SEED BUILD...")
+                                  : hone::scramble(arguments[1], std::stoull(arguments[2]),
+                                                   {arguments + 3, arguments + count});
     if (status) return *status;
     std::fprintf(stderr, "hone-scramble: %s\n", status.error().message.c_str());
   } catch (const std::exception& error) {

@@ -26,7 +26,7 @@ std::optional<fs::path> PartServer::compile(PartRequest request, const Stop& sto
   const nlohmann::json reply = worker.run(std::span(&job, 1), stop)[0];
   const auto bytes = read_file(request.path);
   if (reply.is_null() || !bytes) return {};
-  const fs::path object = session_file(folder_, hash_text(*bytes), ".o");
+  fs::path object = session_file(folder_, hash_text(*bytes), ".o");
   if (rename(request.path.c_str(), object.c_str()) != 0) return {};
   return object;
 }
@@ -39,7 +39,7 @@ std::optional<fs::path> join_parts(const std::vector<fs::path>& parts, const fs:
     command.arguments.push_back(part);
     hash = combine(hash, hash_text(part.string()));
   }
-  const fs::path joined = session_file(folder, hash, ".joined");
+  fs::path joined = session_file(folder, hash, ".joined");
   command.arguments.insert(command.arguments.end(), {"-o", joined});
   auto process = Process::start(command);
   if (!process || process->wait() != 0) return {};

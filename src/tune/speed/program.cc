@@ -107,7 +107,8 @@ bool SplitProgram::compile_all() {
   in_parallel(workshop_.jobs, units_.size() + targets_.size(), [&](size_t index) {
     if (index >= units_.size()) {
       const Order order{index - units_.size(), &targets_[index - units_.size()].best};
-      return compile(std::span(&order, 1));
+      compile(std::span(&order, 1));
+      return;
     }
     Unit& unit = units_[index];
     if (const auto rest = unit.server->compile(rests[index], workshop_.stop)) unit.rest = *rest;
@@ -126,7 +127,10 @@ void SplitProgram::compile(std::span<const Order> orders) const {
       const auto began = Clock::now();
       const auto part = units_[unit].server->compile(request, workshop_.stop);
       variant.seconds += seconds_since(began);
-      if (!part) return variant.parts.clear();
+      if (!part) {
+        variant.parts.clear();
+        return;
+      }
       variant.parts.push_back(*part);
     }
   });
@@ -139,6 +143,7 @@ const Variant& SplitProgram::variant_of(size_t target, std::span<const Order> ch
 
 Result<Version> SplitProgram::assemble(std::span<const Order> changes) const {
   std::vector<std::vector<fs::path>> parts;
+  parts.reserve(units_.size());
   for (const Unit& unit : units_) parts.push_back({unit.rest});
   for (size_t target = 0; target < targets_.size(); ++target) {
     auto part = variant_of(target, changes).parts.begin();

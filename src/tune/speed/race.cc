@@ -44,6 +44,7 @@ double seconds_in(const Run& run, const Portion& portion) {
 double Track::noise(const Portion& portion) const {
   if (repeats_.size() < 4) return kUnknownNoise;
   std::vector<double> sizes;
+  sizes.reserve(repeats_.size());
   for (const auto& [first, second] : repeats_) {
     sizes.push_back(std::abs(log_ratio(first, second, portion)));
   }
@@ -56,6 +57,7 @@ bool Track::judge(Entrant& entrant, const Runs& own, const Runs& others) const {
   double worth = 0;
   for (auto& [portion, verdict] : entrant.changes) {
     std::vector<double> differences;
+    differences.reserve(own.size());
     for (size_t lap = 0; lap < own.size(); ++lap) {
       differences.push_back(log_ratio(own[lap], others[lap], portion));
     }

@@ -122,9 +122,8 @@ void Rounds::score(const Changes& changes, const Entrant& entrant) {
     Search& search = *searches_[index];
     const Target& target = program_.targets()[index];
     const Verdict verdict = entrant.changes.at(sampled_ ? target.portion : Portion{});
-    const double ratio = !entrant.fault.empty() ? 2
-                         : verdict.wins         ? verdict.ratio
-                                                : std::clamp(verdict.ratio, 1.001, 10.0);
+    double ratio = verdict.wins ? verdict.ratio : std::clamp(verdict.ratio, 1.001, 10.0);
+    if (!entrant.fault.empty()) ratio = 2;
     search.trial_of(variant).cost = std::llround(static_cast<double>(search.cost) * ratio);
     if (!options_.trace) continue;
     fmt::print(stderr, "{} ({:.0f}%): {:.3f}{} {}: {}\n", target.name, 100 * search.share,
@@ -139,6 +138,7 @@ bool Rounds::adopt_winners() {
     Search& search = *searches_[index];
     if (search.trials.empty()) continue;
     std::vector<search::Outcome> outcomes;
+    outcomes.reserve(search.trials.size());
     for (const Trial& trial : search.trials) {
       outcomes.push_back({trial.genome, trial.cost, trial.genome.sequence});
     }
