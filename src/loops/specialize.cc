@@ -48,7 +48,7 @@ SmallMapVector<Value*, unsigned, 8> score_inputs(Loop& loop, ScalarEvolution& ev
       }
     }
   }
-  scores.erase(nullptr);
+  scores.remove_if([](const auto& score) { return score.first == nullptr; });
   return scores;
 }
 
