@@ -17,24 +17,55 @@ namespace {
 // A branch that goes its rarer way this often may be one that the processor cannot foresee.
 constexpr double kUnpredictable = 0.08;
 
+constexpr uint32_t kOneSided = 200;
+
+constexpr std::string_view kSpeculation =
+    "simplifycfg<speculate-unpredictables;hoist-common-insts;sink-common-insts;bonus-inst-"
+    "threshold=2>,instcombine<no-verify-fixpoint>";
+
+SmallVector<BasicBlock*> blocks_of(Function& function) {
+  return SmallVector<BasicBlock*>(make_pointer_range(function));
+}
+
 bool has(const Choices& settings, std::string_view name) {
   return pool::has(pool::function_settings(), settings, name);
 }
 
-bool mark_unpredictable(Function& function) {
+bool mark_unpredictable(ArrayRef<BasicBlock*> blocks) {
   bool marked = false;
-  for (Instruction& instruction : instructions(function)) {
-    uint64_t taken = 0;
-    uint64_t other = 0;
-    if (!isa<BranchInst, SelectInst>(instruction) ||
-        !extractBranchWeights(instruction, taken, other) ||
-        static_cast<double>(std::min(taken, other)) <
-            kUnpredictable * static_cast<double>(taken + other)) {
-      continue;
+  for (BasicBlock* block : blocks) {
+    for (Instruction& instruction : *block) {
+      uint64_t taken = 0;
+      uint64_t other = 0;
+      if (!isa<BranchInst, SelectInst>(instruction) ||
+          !extractBranchWeights(instruction, taken, other) ||
+          static_cast<double>(std::min(taken, other)) <
+              kUnpredictable * static_cast<double>(taken + other)) {
+        continue;
+      }
+      instruction.setMetadata(LLVMContext::MD_unpredictable,
+                              MDBuilder(block->getContext()).createUnpredictable());
+      marked = true;
     }
-    instruction.setMetadata(LLVMContext::MD_unpredictable,
-                            MDBuilder(function.getContext()).createUnpredictable());
-    marked = true;
+  }
+  return marked;
+}
+
+// The code generator makes a branch of a select that it takes to be one-sided.
+bool mark_predictable(ArrayRef<BasicBlock*> blocks) {
+  bool marked = false;
+  for (BasicBlock* block : blocks) {
+    for (Instruction& instruction : *block) {
+      uint64_t taken = 0;
+      uint64_t other = 0;
+      if (!isa<SelectInst>(instruction) || instruction.getType()->isIntOrIntVectorTy(1) ||
+          !extractBranchWeights(instruction, taken, other)) {
+        continue;
+      }
+      setBranchWeights(instruction, {taken > other ? kOneSided : 1, taken > other ? 1 : kOneSided},
+                       false);
+      marked = true;
+    }
   }
   return marked;
 }
@@ -57,16 +88,20 @@ bool shape_branches(Function& function, const Choices& settings, const Pipelines
     }
   }
   if (has(settings, "weights=unpredictable")) {
-    if (!mark_unpredictable(function)) return false;
+    if (!mark_unpredictable(blocks_of(function))) return false;
     const ScopedOptions options(
         "phi-node-folding-threshold=8 two-entry-phi-node-folding-threshold=16 "
         "max-speculation-depth=20");
-    pipelines.run(function,
-                  "simplifycfg<speculate-unpredictables;hoist-common-insts;sink-common-insts;bonus-"
-                  "inst-threshold=2>,"
-                  "instcombine<no-verify-fixpoint>");
-    mark_unpredictable(function);
+    pipelines.run(function, kSpeculation);
+    mark_unpredictable(blocks_of(function));
   }
+  return true;
+}
+
+bool shape_branches(Loop& loop, bool fewer, const Pipelines& pipelines) {
+  if (!fewer) return mark_predictable(loop.getBlocks());
+  if (!mark_unpredictable(loop.getBlocks())) return false;
+  pipelines.run(*loop.getHeader()->getParent(), kSpeculation);
   return true;
 }
 

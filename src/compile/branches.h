@@ -9,6 +9,9 @@ namespace hone {
 // False if a setting found nothing to work on.
 bool shape_branches(llvm::Function& function, const Choices& settings, const Pipelines& pipelines);
 
+// Turns a loop's branches into selects, or its selects into branches.
+bool shape_branches(llvm::Loop& loop, bool fewer, const Pipelines& pipelines);
+
 // These come after all passes on the IR.
 void finish_branches(llvm::Function& function, const Choices& settings);
 

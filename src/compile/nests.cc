@@ -5,6 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "compile/branches.h"
 #include "compile/options.h"
 #include "compile/settings.h"
 #include "loops/loops.h"
@@ -148,6 +149,11 @@ bool run_specialization(Function& function, Loop& loop, const pool::Setting& set
   return changed;
 }
 
+bool run_shaping(Function& /*function*/, Loop& loop, const pool::Setting& setting,
+                 const Pipelines& pipelines) {
+  return shape_branches(loop, setting.name == "branches=fewer", pipelines);
+}
+
 struct Step {
   std::string_view group;
   bool (*apply)(Function&, Loop&, const pool::Setting&, const Pipelines&);
@@ -157,6 +163,7 @@ struct Step {
 
 constexpr Step kSteps[] = {{"isolate", run_isolation, kSimplify, false},
                            {"versions", run_specialization, kSimplify, true},
+                           {"branches", run_shaping, "adce", true},
                            {"polly", run_polly, kSimplify, false},
                            {"group", run_grouping, kCleanUp, true}};
 

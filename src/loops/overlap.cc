@@ -116,9 +116,9 @@ Value* Overlap::are_interleaved(const Access& left, const Access& right, Value* 
     period = std::gcd(period, scale->getAPInt().abs().getZExtValue());
   }
   if (period < left.size + right.size || period > INT32_MAX) return nullptr;
-  Value* difference = builder_.CreateSub(
-      builder_.CreateAdd(gap, bounds_.fixed(left.address.bytes.offset)),
-      bounds_.fixed(right.address.bytes.offset));
+  Value* difference =
+      builder_.CreateSub(builder_.CreateAdd(gap, bounds_.fixed(left.address.bytes.offset)),
+                         bounds_.fixed(right.address.bytes.offset));
   Value* modulus = builder_.getInt64(period);
   Value* phase = builder_.CreateURem(
       builder_.CreateAdd(builder_.CreateSRem(difference, modulus), modulus), modulus);

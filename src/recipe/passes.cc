@@ -40,6 +40,7 @@ constexpr Pass kPasses[] = {
   {"loop-simplify", 0.12},
   {"loop-unroll-full", 0.13, "loop(loop-unroll-full)"},
   {"loop-unswitch", 0.13, "loop-mssa(simple-loop-unswitch<no-nontrivial;trivial>)"},
+  {"loop-unswitch:more", 0, "loop-mssa(licm<allowspeculation>,simple-loop-unswitch<nontrivial;trivial>),simplifycfg,instcombine<no-verify-fixpoint>", "unswitch-threshold=600"},
   {"lower-switch", 0.07},
   {"memcpyopt", 0.12},
   {"mergereturn", 0.07},

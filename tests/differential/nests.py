@@ -61,8 +61,9 @@ static inline int clamp(int value, int last) { return value < 0 ? 0 : value > la
     for (int at = 0; at < 5 * SPAN; at++) arena[at] = (T)(next() % 251) / (T)((T)0.5 ? 97 : 1); \
     struct shape own = {n, m, w, 7}, *p = &own;                                               \
     uint32_t* u = run % 3 ? &own.sum : (uint32_t*)((uintptr_t)(a + next() % 90) & -4);        \
+    if (!_Generic((T)0, uint8_t: 1, uint32_t: 1, default: 0)) u = &own.sum;                   \
     errno = 0;                                                                                \
-    MIX(kernel(a, b, c, r + 4, s + 4, n, m, w, p, sizeof(T) == 1 || _Generic((T)0, uint32_t: 1, default: 0) ? u : &own.sum)); \
+    MIX(kernel(a, b, c, r + 4, s + 4, n, m, w, p, u));                                        \
     mix(own.sum);                                                                             \
     mix(errno);                                                                               \
     for (int at = 0; at < 5 * SPAN; at++) MIX(arena[at]);                                     \
@@ -209,7 +210,12 @@ class _Kernel:
         pixel = " ".join(
             f"a[{self.counters[-1]} * {fields} + {k}] = {self.value(1)};" for k in order
         )
-        test = self.pick(f"b[{start} + t] != c[t]", f"c[{start} + t] > 3", "(b[t] > 1) == (c[t] > 1)", "c[t] != 7 && c[t] != 44")
+        test = self.pick(
+            f"b[{start} + t] != c[t]",
+            f"c[{start} + t] > 3",
+            "(b[t] > 1) == (c[t] > 1)",
+            "c[t] != 7 && c[t] != 44",
+        )
         magnitude = f"{'fabs' if self.element == 'double' else 'fabsf'}({size})"
         return self.pick(
             f"{{ {pixel} }}",

@@ -42,7 +42,8 @@ FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& functi
     std::string_view kind = random.chance(0.5) ? "group=scan" : "group=vector";
     if (function.loops[loop].shape == pool::kOuter) kind = "group";
     if (random.chance(0.7)) settings.push_back(any_of_group(kind, random));
-    for (const std::string_view group : {"polly", "distribute", "interleave", "unroll", "width"}) {
+    for (const std::string_view group :
+         {"polly", "branches", "distribute", "interleave", "unroll", "width"}) {
       if (random.chance(group == "polly" ? 0.15 : 0.06))
         settings.push_back(any_of_group(group, random));
     }

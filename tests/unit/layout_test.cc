@@ -75,7 +75,7 @@ std::vector<std::string> violations(const fs::path& root) {
     std::set<std::string> seen;
     if (!arrows().contains(folder)) {
       found.push_back(fmt::format("{} is in a folder that has no arrows", file));
-    } else if (folder != "compile" && needs_llvm(header, includes, seen)) {
+    } else if (folder != "compile" && folder != "loops" && needs_llvm(header, includes, seen)) {
       found.push_back(fmt::format("{} includes LLVM through {}", file, header));
     } else if (!is_library && !may_include(folder, folder_of(header))) {
       found.push_back(fmt::format("{} may not include {}", file, header));
@@ -84,7 +84,7 @@ std::vector<std::string> violations(const fs::path& root) {
   return found;
 }
 
-TEST(Layout, IncludesFollowTheArrowsAndOnlyCompileSeesLlvm) {
+TEST(Layout, IncludesFollowTheArrowsAndOnlyCompileAndLoopsSeeLlvm) {
   ASSERT_FALSE(includes_under(HONE_SOURCE_DIR).empty());
   EXPECT_THAT(violations(HONE_SOURCE_DIR), testing::IsEmpty());
 }

@@ -10,6 +10,8 @@ namespace {
 
 constexpr double kHotShare = 0.99;
 constexpr double kLeastUnitShare = 0.0005;
+// Each keeps a clang in memory.
+constexpr size_t kSearchedUnits = 12;
 // Counting slows a program, most of all where threads share the counters.
 constexpr double kSlowdown = 100;
 
@@ -111,7 +113,8 @@ Result<Profiling> profile_workload(Build& build, const Workload& workload) {
   }
   std::vector<Unit> units = HONE_TRY(make_counters(build.session(), built.records));
   const Run run = HONE_TRY(workload.run(nullptr, 10 + (kSlowdown * workload.seconds())));
-  Profiling result{.hot_units = {}, .programs = programs_in(build.session() / kMappings)};
+  Profiling result{
+      .hot_units = {}, .hottest = {}, .programs = programs_in(build.session() / kMappings)};
   if (result.programs.empty()) {
     return bad_input(
         "the --run command does not use the built program: no code that Hone compiled ran\n"
@@ -132,9 +135,12 @@ Result<Profiling> profile_workload(Build& build, const Workload& workload) {
   }
   share_mergeable(units);
   const uint64_t hot = least_hot(std::move(counts), total);
+  std::ranges::stable_sort(units, std::greater(), &Unit::work);
   for (Unit& unit : units) {
+    if (unit.work <= kLeastUnitShare * total) break;
     unit.profile.hot = hot;
-    if (unit.work > kLeastUnitShare * total) result.hot_units[unit.input] = std::move(unit.profile);
+    result.hot_units.try_emplace(unit.input, std::move(unit.profile));
+    if (result.hottest.size() < kSearchedUnits) result.hottest.insert(unit.input);
   }
   return result;
 }

@@ -9,6 +9,7 @@ namespace hone {
 
 struct Profiling {
   std::map<Hash, Profile> hot_units;  // By input: those that did a share of the work worth tuning.
+  std::set<Hash> hottest;             // The few whose functions are searched.
   Paths programs;                     // The files that ran, and hold code that Hone compiled.
 };
 

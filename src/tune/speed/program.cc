@@ -55,8 +55,13 @@ std::unique_ptr<SplitProgram> SplitProgram::split(const Workshop& workshop, cons
     Unit& unit = units[index];
     unit.server = PartServer::launch(*unit.record, unit.recipe,
                                      workshop.build.session() / kCandidates, workshop.stop);
+    if (!unit.server || workshop.searched.contains(unit.record->input)) return;
+    unit.rest = unit.server->compile({.functions = {}, .is_rest = true, .path = ""}, workshop.stop)
+                    .value_or("");
+    unit.server.reset();
   });
-  if (!std::ranges::all_of(units, [](const Unit& unit) { return unit.server != nullptr; }))
+  if (!std::ranges::all_of(units,
+                           [](const Unit& unit) { return unit.server || !unit.rest.empty(); }))
     return nullptr;
   program->choose_targets();
   return program->compile_all() ? std::move(program) : nullptr;
@@ -65,6 +70,7 @@ std::unique_ptr<SplitProgram> SplitProgram::split(const Workshop& workshop, cons
 void SplitProgram::choose_targets() {
   std::map<std::string, Target> by_symbol;
   for (size_t unit = 0; unit < units_.size(); ++unit) {
+    if (!units_[unit].server) continue;
     for (const HotFunction& function : units_[unit].server->functions()) {
       Target& target = by_symbol[function.symbol];
       target.name = function.name;
@@ -111,6 +117,7 @@ bool SplitProgram::compile_all() {
       return;
     }
     Unit& unit = units_[index];
+    if (!unit.server) return;
     if (const auto rest = unit.server->compile(rests[index], workshop_.stop)) unit.rest = *rest;
     if (rests[index].functions.empty()) unit.server.reset();
   });

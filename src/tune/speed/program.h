@@ -12,6 +12,7 @@ struct Workshop {
   Build& build;
   Paths programs;
   std::vector<const Record*> records;  // All that can be tuned.
+  std::set<Hash> searched;  // The inputs that may have targets. Others get only their profile.
   size_t jobs;
   Stop stop;
 

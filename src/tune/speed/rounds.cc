@@ -202,8 +202,10 @@ Result<> Rounds::round(size_t width, Clock::time_point deadline) {
 Result<> Rounds::run(Clock::time_point deadline) {
   take_shares(HONE_TRY(track_.race(incumbent_, {}, deadline)));
   const uint64_t most = options_.trials.value_or(UINT64_MAX);
-  while (!searches_.empty() && progress_.trials < most && idle_rounds_ < kMaxIdleRounds &&
-         !interrupted() && later(Clock::now(), 6 * run_seconds_) < deadline) {
+  const auto is_timed = [](const auto& search) { return search->share >= kLeastShare; };
+  while (std::ranges::any_of(searches_, is_timed) && progress_.trials < most &&
+         idle_rounds_ < kMaxIdleRounds && !interrupted() &&
+         later(Clock::now(), 6 * run_seconds_) < deadline) {
     HONE_CHECK(round(std::min<uint64_t>(kWidth, most - progress_.trials), deadline));
   }
   return {};

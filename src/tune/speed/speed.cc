@@ -30,10 +30,12 @@ class SpeedTuning {
         build_(build),
         workload_(options.run, build.session()),
         track_(workload_, options.seed),
-        workshop_{
-            .build = build, .programs = {}, .records = {}, .jobs = options.jobs, .stop = [this] {
-              return interrupted() || Clock::now() > search_deadline_;
-            }} {
+        workshop_{.build = build,
+                  .programs = {},
+                  .records = {},
+                  .searched = {},
+                  .jobs = options.jobs,
+                  .stop = [this] { return interrupted() || Clock::now() > search_deadline_; }} {
     result_.lock = lock;
   }
 
@@ -131,6 +133,7 @@ class SpeedTuning {
     stage_ = "profiling the workload";
     const Profiling profiling = HONE_TRY(profile_workload(build_, workload_));
     workshop_.programs = profiling.programs;
+    workshop_.searched = profiling.hottest;
     original_ = HONE_TRY(workshop_.build_with({}, {}));
     if (!original_) return failure("when run again without any recipe, the build failed");
     outputs_.insert(profiling.programs.begin(), profiling.programs.end());
@@ -243,6 +246,10 @@ class SpeedTuning {
     if (!kept && kept.error().exit == Exit::Interrupted && !was_interrupted) kept = confirm(found);
     if (HONE_TRY(std::move(kept))) {
       build_.release_folder();
+      for (const auto& [input, recipe] : earlier) {
+        if (!stored_.recipes.contains(input))
+          found.try_emplace(input).first->second.goal = Goal::Speed;
+      }
       HONE_CHECK(save(found));
     } else {
       stage_ = "restoring the build";
