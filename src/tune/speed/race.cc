@@ -103,7 +103,7 @@ Result<> Track::run_lap(const Version& incumbent, Runs& own, std::span<Entrant> 
 }
 
 Result<Run> Track::race(const Version& incumbent, std::span<Entrant> entrants,
-                        Clock::time_point deadline) {
+                        Clock::time_point deadline, size_t least_laps) {
   Runs own;
   std::vector<Runs> others(entrants.size());
   std::vector<size_t> running(entrants.size());
@@ -115,7 +115,8 @@ Result<Run> Track::race(const Version& incumbent, std::span<Entrant> entrants,
   do {
     HONE_CHECK(run_lap(incumbent, own, entrants, others, running));
     std::erase_if(running, [&](size_t index) {
-      return !entrants[index].fault.empty() || !judge(entrants[index], others[index], own);
+      if (!entrants[index].fault.empty()) return true;
+      return !judge(entrants[index], others[index], own) && own.size() >= least_laps;
     });
   } while (!running.empty() && own.size() < kMaxLaps && has_time());
   std::ranges::sort(own, {}, &Run::seconds);

@@ -33,7 +33,7 @@ class Track {
   // Fills in the verdicts and faults. An entrant stops running once none of its changes may still
   // win. Returns a typical run of the incumbent.
   Result<Run> race(const Version& incumbent, std::span<Entrant> entrants,
-                   Clock::time_point deadline);
+                   Clock::time_point deadline, size_t least_laps = 1);
 
   struct Confirmation {
     double seconds = 0;                       // Of the original.
@@ -45,6 +45,8 @@ class Track {
   // Fresh pairs of runs, with more of them while the answer is open and there is time.
   Result<Confirmation> confirm(const Version& original, const Version& winner,
                                Clock::time_point deadline);
+
+  double run_seconds() const { return workload_.seconds(); }
 
   static constexpr size_t kLeastPairs = 8;
   static constexpr double kConfidence = 0.99;

@@ -3,6 +3,12 @@
 #include "recipe/pool.h"
 
 namespace hone {
+namespace {
+
+// One of them has to be taken, so a likely gain is enough.
+constexpr double kWorthChanging = 0.99;
+
+}  // namespace
 
 Result<Start> choose_start(const Workshop& workshop, const std::vector<Recipes>& starts,
                            const Version& original, Track& track, double seconds,
@@ -22,7 +28,10 @@ Result<Start> choose_start(const Workshop& workshop, const std::vector<Recipes>&
     if (!version && !workshop.stop()) best.faults.emplace_back("did not build");
     if (!version || !seen.insert(version->hash()).second) continue;
     Entrant entrant{.version = version, .changes = {{{}, {}}}};
-    HONE_CHECK(track.race(incumbent, std::span(&entrant, 1), later(began, 2 * seconds)));
+    // What took long to compile is worth timing well.
+    const auto laps = static_cast<size_t>(seconds_since(turn) / track.run_seconds() / 2);
+    HONE_CHECK(track.race(incumbent, std::span(&entrant, 1), later(began, 2 * seconds),
+                          best.program ? laps : 1));
     ++progress.trials;
     took = seconds_since(turn);
     const Verdict verdict = entrant.changes.begin()->second;
@@ -33,7 +42,7 @@ Result<Start> choose_start(const Workshop& workshop, const std::vector<Recipes>&
     }
     if (!entrant.fault.empty()) {
       best.faults.push_back(entrant.fault);
-    } else if (verdict.wins || !best.program) {
+    } else if (verdict.wins || verdict.ratio < kWorthChanging || !best.program) {
       best.program = std::move(program);
       best.version = incumbent = version;
       progress.speedup = progress.speedup / verdict.ratio;
