@@ -16,24 +16,6 @@ constexpr double kWorthACall = 250;
 
 constexpr int kHotterThreshold = 12000;
 
-// A loop that is inlined before it has been optimized may no longer be known as an idiom.
-class EarlyAdvisor : public InlineAdvisor {
- public:
-  EarlyAdvisor(Module& module, FunctionAnalysisManager& analyses, const InlineParams& params,
-               InlineContext context)
-      : InlineAdvisor(module, analyses, context), params_(params) {}
-
- protected:
-  std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase& call) override {
-    const bool inlines = FAM.getResult<LoopAnalysis>(*call.getCalledFunction()).empty() &&
-                         inline_cost(call, params_, FAM);
-    return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), inlines);
-  }
-
- private:
-  InlineParams params_;
-};
-
 // A call that does much work gains little from inlining. Left apart, the callee has the registers
 // to itself, and a search of its own.
 class SparingAdvisor : public InlineAdvisor {
@@ -68,8 +50,13 @@ class SparingAdvisor : public InlineAdvisor {
 InlineAdvisor* make_speed_advisor(Module& module, FunctionAnalysisManager& analyses,
                                   InlineParams params, InlineContext context,
                                   const Choices& settings) {
-  if (context.Pass == InlinePass::EarlyInliner)
-    return new EarlyAdvisor(module, analyses, params, context);
+  if (context.Pass == InlinePass::EarlyInliner) {
+    // A loop that is inlined before it has been optimized may no longer be known as an idiom.
+    return advise_by(module, analyses, context, [&analyses, params](CallBase& call) {
+      return analyses.getResult<LoopAnalysis>(*call.getCalledFunction()).empty() &&
+             inline_cost(call, params, analyses);
+    });
+  }
   if (pool::has(pool::module_settings(), settings, "inline=apart"))
     return new SparingAdvisor(module, analyses, params, context);
   if (pool::has(pool::module_settings(), settings, "inline=plain")) {

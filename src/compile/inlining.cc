@@ -57,7 +57,27 @@ bool is_root(const Function& function) {
   });
 }
 
+class RuleAdvisor : public InlineAdvisor {
+ public:
+  RuleAdvisor(Module& module, FunctionAnalysisManager& analyses, InlineContext context,
+              std::function<bool(CallBase&)> rule)
+      : InlineAdvisor(module, analyses, context), rule_(std::move(rule)) {}
+
+ protected:
+  std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase& call) override {
+    return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), rule_(call));
+  }
+
+ private:
+  std::function<bool(CallBase&)> rule_;
+};
+
 }  // namespace
+
+InlineAdvisor* advise_by(Module& module, FunctionAnalysisManager& analyses, InlineContext context,
+                         std::function<bool(CallBase&)> rule) {
+  return new RuleAdvisor(module, analyses, context, std::move(rule));
+}
 
 InlineCost inline_cost(CallBase& call, const InlineParams& params,
                        FunctionAnalysisManager& analyses) {

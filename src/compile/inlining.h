@@ -19,4 +19,9 @@ Survey survey(llvm::Module& module, PassRunner& runner);
 llvm::InlineCost inline_cost(llvm::CallBase& call, const llvm::InlineParams& params,
                              llvm::FunctionAnalysisManager& analyses);
 
+// Tells LLVM's inliner to inline the calls that a rule chooses.
+llvm::InlineAdvisor* advise_by(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
+                               llvm::InlineContext context,
+                               std::function<bool(llvm::CallBase&)> rule);
+
 }  // namespace hone

@@ -9,28 +9,12 @@ using namespace llvm;
 
 namespace {
 
-class DeferringAdvisor : public InlineAdvisor {
- public:
-  DeferringAdvisor(Module& module, FunctionAnalysisManager& analyses, const InlineParams& params,
-                   InlineContext context)
-      : InlineAdvisor(module, analyses, context), params_(params) {}
-
- protected:
-  std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase& call) override {
-    return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), inlines_now(call));
-  }
-
- private:
-  bool inlines_now(CallBase& call) {
-    const InlineCost cost = inline_cost(call, params_, FAM);
-    if (!cost) return false;
-    // A body that is only on loan from another unit is gone by the time the search sees the call.
-    if (cost.isAlways() || call.getCalledFunction()->hasAvailableExternallyLinkage()) return true;
-    return cost.getCost() + cost.getStaticBonusApplied() <= 0;
-  }
-
-  InlineParams params_;
-};
+bool inlines_now(CallBase& call, const InlineCost& cost) {
+  if (!cost) return false;
+  // A body that is only on loan from another unit is gone by the time the search sees the call.
+  if (cost.isAlways() || call.getCalledFunction()->hasAvailableExternallyLinkage()) return true;
+  return cost.getCost() + cost.getStaticBonusApplied() <= 0;
+}
 
 // _FORTIFY_SOURCE and the sanitizers find the sizes of objects through early optimization.
 bool asks_object_sizes(const Module& module) {
@@ -67,8 +51,10 @@ bool StartOptions::runs(StringRef pass) const {
 
 InlineAdvisor* StartOptions::make_advisor(Module& module, FunctionAnalysisManager& analyses,
                                           const InlineParams& params, InlineContext context) const {
-  if (defer_inlining) return new DeferringAdvisor(module, analyses, params, context);
-  return new DefaultInlineAdvisor(module, analyses, params, context);
+  if (!defer_inlining) return new DefaultInlineAdvisor(module, analyses, params, context);
+  return advise_by(module, analyses, context, [&analyses, params](CallBase& call) {
+    return inlines_now(call, inline_cost(call, params, analyses));
+  });
 }
 
 void StartOptions::finish(Module& module, PassRunner& runner) const {
