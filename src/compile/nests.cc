@@ -125,6 +125,11 @@ bool run_grouping(Function& /*function*/, Loop& loop, const pool::Setting& setti
   return loops::group_iterations(loop, {manner, number_in(setting.name)}, pipelines.functions());
 }
 
+bool run_splitting(Function& /*function*/, Loop& loop, const pool::Setting& /*setting*/,
+                   const Pipelines& pipelines) {
+  return loops::split_off_borders(loop, pipelines.functions());
+}
+
 bool run_isolation(Function& /*function*/, Loop& loop, const pool::Setting& /*setting*/,
                    const Pipelines& pipelines) {
   return loops::isolate_variables(loop, pipelines.functions());
@@ -161,7 +166,8 @@ struct Step {
   bool repeats;  // In each copy that another step has made of the loop.
 };
 
-constexpr Step kSteps[] = {{"isolate", run_isolation, kSimplify, false},
+constexpr Step kSteps[] = {{"borders", run_splitting, kSimplify, false},
+{"isolate", run_isolation, kSimplify, false},
                            {"versions", run_specialization, kSimplify, true},
                            {"branches", run_shaping, "adce", true},
                            {"polly", run_polly, kSimplify, false},

@@ -51,16 +51,23 @@ bool add_leading(const Nest& nest, PHINode* phi, Instructions& leading) {
   return true;
 }
 
+// As in a running sum whose every value is then converted and stored.
+bool frees_more_by_leading(const Nest& nest, PHINode* phi, const Instructions& after) {
+  Instructions before;
+  return nest.loop.isInnermost() && add_leading(nest, phi, before) && after.size() > before.size();
+}
+
 void sort_phis(Nest& nest) {
   SmallVector<PHINode*> others;
   Instructions leading;
   for (PHINode& phi : nest.loop.getHeader()->phis()) {
     if (is_counter(nest, phi)) continue;
     others.push_back(&phi);
-    const bool steers = any_of(dependents(nest, &phi), [&](const Instruction* user) {
+    const Instructions after = dependents(nest, &phi);
+    const bool steers = any_of(after, [&](const Instruction* user) {
       return nest.loops.getLoopFor(user->getParent()) != &nest.loop;
     });
-    if (steers) add_leading(nest, &phi, leading);
+    if (steers || frees_more_by_leading(nest, &phi, after)) add_leading(nest, &phi, leading);
   }
   for (PHINode* phi : others) {
     (leading.contains(phi) ? nest.leading_phis : nest.carried_phis).push_back(phi);

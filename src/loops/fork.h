@@ -17,6 +17,11 @@ class Fork {
   // copy. The old preheader now leads to `entry`, from which that block is reached.
   void join(llvm::BasicBlock* entry, llvm::IRBuilder<>& builder, llvm::Value* condition);
 
+  template <class Part>
+  Part* copy_of(Part* original) const {
+    return llvm::cast<Part>(copies_.lookup(original));
+  }
+
   // Makes the copy, and not the loop, use another value.
   void replace_in_copy(llvm::Value* from, llvm::Value* to) const;
 

@@ -62,7 +62,7 @@ void Hazards::collect(const Nest& nest) {
 }
 
 // The stores that follow one in its block, with no other store among them. The loads among them
-// come ahead of some of them.
+// come ahead of some of them. They may reach into the next lane's fields, which that then overwrites.
 void Hazards::bundle_stores(const Nest& nest, size_t first) {
   const Access& head = accesses_[first];
   const BasicBlock* block = head.instruction->getParent();
@@ -80,22 +80,27 @@ void Hazards::bundle_stores(const Nest& nest, size_t first) {
   };
   std::map<int64_t, StoreInst*> fields;
   size_t end = first;
-  for (; end < accesses_.size() && fields.size() < count; ++end) {
+  const auto size = static_cast<int64_t>(head.size);
+  for (; end < accesses_.size() && accesses_[end].instruction->getParent() == block; ++end) {
     const Access& next = accesses_[end];
     auto* store = dyn_cast<StoreInst>(next.instruction);
-    if (next.instruction->getParent() != block) return;
-    if (store == nullptr) continue;
+    if (store == nullptr && fields.size() < count) continue;
     const auto gap = nest.evolution.computeConstantDifference(place(next), place(head));
-    if (!gap || gap->srem(static_cast<int64_t>(head.size)) != 0 ||
-        next.address.lane_stride != stride ||
-        getLoadStoreType(store) != getLoadStoreType(head.instruction) ||
-        !fields.emplace(gap->getSExtValue(), store).second) {
-      return;
+    if (store == nullptr || !gap || gap->srem(size) != 0 || next.address.lane_stride != stride ||
+        getLoadStoreType(store) != getLoadStoreType(head.instruction)) {
+      break;
+    }
+    const int64_t field = gap->getSExtValue() / size;
+    const bool adjoins = fields.contains(field - 1) || fields.contains(field + 1);
+    if ((fields.size() >= count && !adjoins) || fields.size() == 2 * count ||
+        !fields.emplace(field, store).second) {
+      break;
     }
   }
   if (fields.size() < count ||
-      std::cmp_not_equal(fields.rbegin()->first - fields.begin()->first, (count - 1) * head.size))
+      std::cmp_not_equal(fields.rbegin()->first - fields.begin()->first, fields.size() - 1)) {
     return;
+  }
   for (Access& between : MutableArrayRef(accesses_).slice(first, end - first)) {
     between.is_early = between.is_early || isa<LoadInst>(between.instruction);
   }
@@ -104,7 +109,10 @@ void Hazards::bundle_stores(const Nest& nest, size_t first) {
 
 bool Hazards::add_pair(const Nest& nest, const Access& left, const Access& right,
                        BatchAAResults& aliases) {
-  if (stay_in_turn(nest, left, right) ||
+  const auto has_both = [&](const auto& bundle) {
+    return is_contained(bundle, left.instruction) && is_contained(bundle, right.instruction);
+  };
+  if (stay_in_turn(nest, left, right) || any_of(bundles_, has_both) ||
       aliases.isNoAlias(anywhere_from(*left.instruction), anywhere_from(*right.instruction))) {
     return true;
   }

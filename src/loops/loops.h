@@ -27,6 +27,9 @@ bool group_iterations(llvm::Loop& loop, Grouping grouping, llvm::FunctionAnalysi
 // Lets a loop that only searches skip, a vector at a time, the iterations that find nothing.
 bool scan_ahead(llvm::Loop& loop, unsigned lanes, llvm::FunctionAnalysisManager& analyses);
 
+// Adds a version without the tests of the counter that nearly always go one way.
+bool split_off_borders(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses);
+
 // Adds a version that keeps variables in registers, for when no pointer in the loop comes near
 // them.
 bool isolate_variables(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses);

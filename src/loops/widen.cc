@@ -121,12 +121,25 @@ class Access {
 
 void store_bundle(Lanes& lanes, ArrayRef<StoreInst*> fields) {
   IRBuilder<>& builder = lanes.builder();
+  const Address& address = lanes.address(*fields[0]);
+  const DataLayout& layout = fields[0]->getDataLayout();
+  const uint64_t size = layout.getTypeStoreSize(getLoadStoreType(fields[0]));
+  const uint64_t count = cast<SCEVConstant>(address.lane_stride)->getAPInt().getZExtValue() / size;
   SmallVector<Value*> values;
   for (StoreInst* field : fields) values.push_back(lanes.vector(field->getValueOperand()));
-  Value* mixed = builder.CreateShuffleVector(concatenateVectors(builder, values),
-                                             createInterleaveMask(lanes.width(), fields.size()));
-  builder.CreateAlignedStore(mixed, lanes.first_address(lanes.address(*fields[0])),
-                             fields[0]->getAlign());
+  Value* mixed =
+      builder.CreateShuffleVector(concatenateVectors(builder, ArrayRef(values).take_front(count)),
+                                  createInterleaveMask(lanes.width(), count));
+  Value* first = lanes.first_address(address);
+  builder.CreateAlignedStore(mixed, first, fields[0]->getAlign());
+  // Of what reaches into the next lane, only the last lane's is left.
+  const unsigned last = lanes.width() - 1;
+  for (size_t field = count; field < fields.size(); ++field) {
+    builder.CreateAlignedStore(
+        builder.CreateExtractElement(values[field], last),
+        builder.CreatePtrAdd(first, builder.getInt64(((last * count) + field) * size)),
+        fields[field]->getAlign());
+  }
 }
 
 Value* widen_call(Lanes& lanes, IntrinsicInst& call) {

@@ -30,6 +30,7 @@ constexpr Setting kLoopSettings[] = {
   {"polly=order", 4, kTimed, Option, "polly-tiling=0 polly-pattern-matching-based-opts=0", kOuter},
   {"polly=fused", 1, kTimed, Option, "polly-tiling=0 polly-pattern-matching-based-opts=0 polly-loopfusion-greedy=1", kOuter},
   {"polly=jam", 1, kTimed, Option, "polly-default-tile-size=64 polly-register-tiling=1 polly-pattern-matching-based-opts=0", kOuter},
+  {"borders", 10, kTimed, Special},
   {"isolate", 12, kTimed, Special},
   {"versions=small:1", 6, kTimed, Special, "1 2 3 4"},
   {"versions=small:2", 1.5, kTimed, Special, "1 2 3 4"},
@@ -54,6 +55,9 @@ constexpr Setting kLoopSettings[] = {
 };
 
 constexpr Hope kLoopTeams[] = {
+  {"borders group=vector:16", 8},
+  {"borders versions=small:1", 5},
+  {"borders versions=small:1 group=vector:16", 6},
   {"isolate group=vector:16", 8},
   {"isolate group=strip:1024", 6},
   {"isolate versions=small:1", 3},

@@ -52,6 +52,15 @@ class LoopRecipeTest(ProjectTest):
         for function in ("find", "length", "field"):
             self.assert_transforms(function, *(f"0 group=scan:{lanes}" for lanes in (8, 16, 32)))
 
+    def test_stores_that_the_next_iteration_overwrites(self) -> None:
+        self.assert_transforms("pad", "0 group=vector:4", "0 group=vector:16")
+
+    def test_work_that_follows_a_running_sum(self) -> None:
+        self.assert_transforms("running", "0 group=vector:4", "0 group=vector:16")
+
+    def test_borders(self) -> None:
+        self.assert_transforms("smooth", "0 borders", "0 group=vector:8 borders")
+
     def test_isolating_a_variable_that_a_pointer_may_reach(self) -> None:
         self.assert_transforms("tally", "0 isolate")
 

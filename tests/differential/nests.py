@@ -170,7 +170,17 @@ class _Kernel:
             f"{counter} % 3 == 0",
             f"{counter} > 1 && {self.value(0)} < {limit}",
             "w > 30",
+            self.border(),
+            f"{self.border()} {self.pick('&&', '||')} {self.border()}",
         )
+
+    def border(self) -> str:
+        """The narrow types wrap around while the loop runs."""
+        cast = self.pick("", "", "(uint8_t)", "(int8_t)")
+        moving = f"{self.pick(*self.counters)} * {self.pick('1', '1', '-1', '3', '-7', '16')}"
+        limit = self.pick("0", "2", "n - 2", "m", "w - 9", "w * 5")
+        relation = self.pick("<", "<=", ">", ">=", "!=", "==")
+        return f"{cast}({moving} + {self.pick('0', '1', 'w')}) {relation} {cast}({limit})"
 
     def declaration(self) -> str:
         name = f"v{next(self.names)}"
@@ -187,9 +197,9 @@ class _Kernel:
             return f"if ({self.condition()}) {self.pick('break', 'continue')};"
         if kind < 0.22:
             return self.divergent_loop()
-        if kind < 0.27:
+        if kind < 0.3:
             return self.idiom()
-        if kind < 0.33:
+        if kind < 0.35:
             step = f"(uint32_t)({self.condition(0)}) + {self.pick(*self.counters)}"
             return self.pick(
                 f"count += {step};",
@@ -197,7 +207,7 @@ class _Kernel:
                 f"{{ uint32_t next = {step}; if (next > most) most = next; }}",
                 f"count = count * 3 + {step};" if self.chance(self.wildness) else "count++;",
             )
-        if kind < 0.38 and (len(self.counters) == 1 or self.chance(self.wildness)):
+        if kind < 0.4 and (len(self.counters) == 1 or self.chance(self.wildness)):
             return f"total += {self.value(1)};"
         if kind < 0.65 and self.values:
             return f"{self.pick(*self.values)} {self.pick('=', '+=', '+=')} {self.value()};"
@@ -206,7 +216,8 @@ class _Kernel:
     def idiom(self) -> str:
         start, size = self.pick(*self.counters), self.value(1)
         fields = self.choices.randint(2, 4)
-        order = self.choices.sample(range(fields), fields - self.chance(self.wildness))
+        reach = fields + self.choices.choice([0, 0, 1, 1, fields, fields + 1])
+        order = self.choices.sample(range(reach), reach - self.chance(self.wildness))
         pixel = " ".join(
             f"a[{self.counters[-1]} * {fields} + {k}] = {self.value(1)};" for k in order
         )
@@ -219,6 +230,8 @@ class _Kernel:
         magnitude = f"{'fabs' if self.element == 'double' else 'fabsf'}({size})"
         return self.pick(
             f"{{ {pixel} }}",
+            f"{{ {pixel} }}",
+            f"{{ total += {size}; {self.place(self.target())} = total * 3 - total / 7 + 1; }}",
             f"{{ I t = 0; while (t < m && {test}) t++; count += t; }}",
             f"*u += (uint32_t){start} + (*u >> 3);",
             f"count += *u + {start};",

@@ -47,6 +47,7 @@ FunctionRecipe any_function_recipe(const Record& unit, const HotFunction& functi
       if (random.chance(group == "polly" ? 0.15 : 0.06))
         settings.push_back(any_of_group(group, random));
     }
+    if (random.chance(0.3)) settings.push_back(any_of_group("borders", random));
     if (random.chance(0.2)) settings.push_back(any_of_group("isolate", random));
     if (random.chance(0.08)) settings.push_back(any_of_group("versions", random));
     std::ranges::sort(settings);

@@ -58,3 +58,28 @@ double sum(int n, const double* in) {
   for (int i = 0; i < n; i++) result += in[i];
   return result;
 }
+
+void smooth(int first, int n, int* out, const int* in) {
+  for (int i = first; i < n + 2; i++) {
+    out[i] = __builtin_expect(i >= 1 && i < n - 1, 1) ? in[i - 1] + in[i + 1] : total++;
+  }
+}
+
+// The next iteration overwrites the fourth.
+void pad(long n, int* out, const int* in) {
+  for (long i = 0; i < n; i++, out += 3) {
+    const int value = in[i];
+    out[0] = value;
+    out[1] = value + 1;
+    out[2] = value / 3;
+    out[3] = value ^ 255;
+  }
+}
+
+void running(int n, double* out, const double* in) {
+  double sum = 0;
+  for (int i = 0; i < n; i++) {
+    sum += in[i];
+    out[i] = (sum - 1) / (2 + sum * sum) / (3 + sum * sum);
+  }
+}

@@ -15,6 +15,9 @@ void tally(int n, int* out, const int* in);
 void blend(int n, int channels, int* out, const int* in);
 void scale(int n, double* out, const double* in);
 double sum(int n, const double* in);
+void smooth(int first, int n, int* out, const int* in);
+void pad(long n, int* out, const int* in);
+void running(int n, double* out, const double* in);
 extern int total;
 
 enum { COUNT = 6000, MOST = 40, FAR = 2000 };
@@ -93,6 +96,14 @@ static void call_scale(int n, int distance) { scale(4 * n, reals + 50, reals + 5
 
 static void call_sum(int n, int distance) { note_real(sum(9 * n, reals + 50 + distance)); }
 
+static void call_smooth(int n, int distance) {
+  for (int first = -3; first < 4; first++) smooth(first, n, integers + 50, integers + 50 + distance);
+}
+
+static void call_pad(int n, int distance) { pad(n, integers + 50, integers + 50 + distance); }
+
+static void call_running(int n, int distance) { running(n, reals + 50, reals + 50 + distance); }
+
 // A byte too many, at either end of the page, is a crash.
 static void scan_a_page(void) {
   const long size = sysconf(_SC_PAGESIZE);
@@ -119,5 +130,8 @@ int main(void) {
   each_case("blend", call_blend);
   each_case("scale", call_scale);
   each_case("sum", call_sum);
+  each_case("smooth", call_smooth);
+  each_case("pad", call_pad);
+  each_case("running", call_running);
   scan_a_page();
 }
