@@ -1,8 +1,11 @@
 #include "compile/branches.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ProfDataUtils.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compile/options.h"
@@ -18,6 +21,9 @@ namespace {
 constexpr double kUnpredictable = 0.08;
 
 constexpr uint32_t kOneSided = 200;
+
+constexpr unsigned kLeastThreadedCases = 12;
+constexpr uint64_t kMaxThreadedValue = 512;
 
 constexpr std::string_view kSpeculation =
     "simplifycfg<speculate-unpredictables;hoist-common-insts;sink-common-insts;bonus-inst-"
@@ -78,6 +84,47 @@ void align_loops(Function& function, unsigned bytes) {
   }
 }
 
+// The code generator copies a computed jump into each block that leads to it, but not a switch.
+void thread_dispatch(SwitchInst& choice) {
+  if (choice.getNumCases() < kLeastThreadedCases) return;
+  uint64_t size = 0;
+  for (const auto& arm : choice.cases())
+    size = std::max(size, arm.getCaseValue()->getLimitedValue(kMaxThreadedValue) + 1);
+  if (size > kMaxThreadedValue) return;
+  SmallVector<Constant*> labels(size + 1, BlockAddress::get(choice.getDefaultDest()));
+  for (const auto& arm : choice.cases())
+    labels[arm.getCaseValue()->getZExtValue()] = BlockAddress::get(arm.getCaseSuccessor());
+  IRBuilder<> builder(&choice);
+  auto* type = ArrayType::get(builder.getPtrTy(), labels.size());
+  auto* table = new GlobalVariable(*choice.getModule(), type, true, GlobalValue::PrivateLinkage,
+                                   ConstantArray::get(type, labels), "hone.labels");
+  table->setComdat(choice.getFunction()->getComdat());
+  Value* index = builder.CreateZExt(choice.getCondition(), builder.getInt64Ty());
+  if (computeKnownBits(index, choice.getDataLayout()).getMaxValue().ugt(size))
+    index = builder.CreateBinaryIntrinsic(Intrinsic::umin, index, builder.getInt64(size));
+  IndirectBrInst* jump = builder.CreateIndirectBr(
+      builder.CreateLoad(builder.getPtrTy(), builder.CreateGEP(builder.getPtrTy(), table, index)));
+  for (BasicBlock* next : successors(&choice)) jump->addDestination(next);
+  jump->copyMetadata(choice, LLVMContext::MD_prof);
+  choice.eraseFromParent();
+}
+
+void thread_dispatches(Function& function) {
+  if (function.getFnAttribute("no-jump-tables").getValueAsBool() ||
+      function.hasFnAttribute("ptrauth-indirect-gotos")) {
+    return;
+  }
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (BasicBlock& block : function) {
+    auto* choice = dyn_cast<SwitchInst>(block.getTerminator());
+    if (choice != nullptr && loops.getLoopFor(&block) != nullptr &&
+        choice->getCondition()->getType()->getIntegerBitWidth() <= 64) {
+      thread_dispatch(*choice);
+    }
+  }
+}
+
 }  // namespace
 
 bool shape_branches(Function& function, const Choices& settings, const Pipelines& pipelines) {
@@ -108,6 +155,7 @@ bool shape_branches(Loop& loop, bool fewer, const Pipelines& pipelines) {
 void finish_branches(Function& function, const Choices& settings) {
   if (has(settings, "align-loops=32")) align_loops(function, 32);
   if (has(settings, "align-loops=64")) align_loops(function, 64);
+  if (has(settings, "threaded")) thread_dispatches(function);
 }
 
 }  // namespace hone

@@ -5,11 +5,13 @@
 
 #include "compile/advisors.h"
 #include "compile/branches.h"
+#include "compile/copies.h"
 #include "compile/counters.h"
 #include "compile/fingerprint.h"
 #include "compile/replay.h"
 #include "compile/server.h"
 #include "recipe/lookup.h"
+#include "recipe/pool.h"
 #include "support/process.h"
 
 namespace hone {
@@ -151,6 +153,7 @@ void Compilation::generate_for_speed(Module& module, TargetMachine& machine) {
   settings_ = new CodegenSettings(module.getContext(), machine, start_);
   for (const auto [function, settings] : tuned) {
     finish_branches(*function, *settings);
+    if (pool::has(pool::function_settings(), *settings, "copies=fields")) copy_by_fields(*function);
     settings_->set_function(*function, *settings);
   }
 }

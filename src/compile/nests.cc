@@ -167,7 +167,7 @@ struct Step {
 };
 
 constexpr Step kSteps[] = {{"borders", run_splitting, kSimplify, false},
-{"isolate", run_isolation, kSimplify, false},
+                           {"isolate", run_isolation, kSimplify, false},
                            {"versions", run_specialization, kSimplify, true},
                            {"branches", run_shaping, "adce", true},
                            {"polly", run_polly, kSimplify, false},

@@ -1,5 +1,5 @@
-// A loop may test its counter in each iteration, to treat the few at a border in another way. Runs of
-// iterations that are sure to go the usual way get a loop with no such tests. A copy of the body
+// A loop may test its counter in each iteration, to treat the few at a border in another way. Runs
+// of iterations that are sure to go the usual way get a loop with no such tests. A copy of the body
 // takes each of the others.
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/IR/MDBuilder.h>

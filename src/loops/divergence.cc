@@ -1,5 +1,6 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "loops/nest.h"
 
@@ -153,6 +154,26 @@ Nest nest_of(Loop& loop, Manner manner, FunctionAnalysisManager& analyses) {
           .loops = analyses.getResult<LoopAnalysis>(function),
           .dominators = analyses.getResult<DominatorTreeAnalysis>(function),
           .evolution = analyses.getResult<ScalarEvolutionAnalysis>(function)};
+}
+
+void expose_extensions(Loop& loop, ScalarEvolution& evolution) {
+  using namespace PatternMatch;
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& shift : *block) {
+      Value* factor = nullptr;
+      const APInt* scale = nullptr;
+      const APInt* bits = nullptr;
+      if (!match(&shift, m_AShr(m_Mul(m_Value(factor), m_APInt(scale)), m_APInt(bits))) ||
+          bits->ugt(scale->countr_zero()) || scale->isZero()) {
+        continue;
+      }
+      IRBuilder<> builder(&shift);
+      Value* product =
+          builder.CreateMul(factor, ConstantInt::get(shift.getType(), scale->ashr(*bits)));
+      shift.setOperand(0, builder.CreateShl(product, shift.getOperand(1)));
+      evolution.forgetValue(&shift);
+    }
+  }
 }
 
 void drop_hints(Loop& loop) {

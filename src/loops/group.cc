@@ -173,6 +173,7 @@ bool group_iterations(Loop& loop, Grouping grouping, FunctionAnalysisManager& an
   if (function.hasFnAttribute(Attribute::StrictFP) || !is_plain_nest(nest) || !is_counted(nest))
     return false;
   drop_hints(loop);
+  expose_extensions(loop, nest.evolution);
   privatize_reductions(loop, nest.evolution);
   if (!divide(nest, analyses.getResult<TargetLibraryAnalysis>(function))) return false;
   const auto hazards = Hazards::find(nest, analyses.getResult<AAManager>(function));

@@ -62,7 +62,8 @@ void Hazards::collect(const Nest& nest) {
 }
 
 // The stores that follow one in its block, with no other store among them. The loads among them
-// come ahead of some of them. They may reach into the next lane's fields, which that then overwrites.
+// come ahead of some of them. They may reach into the next lane's fields, which that then
+// overwrites.
 void Hazards::bundle_stores(const Nest& nest, size_t first) {
   const Access& head = accesses_[first];
   const BasicBlock* block = head.instruction->getParent();

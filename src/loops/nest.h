@@ -60,6 +60,10 @@ Nest nest_of(llvm::Loop& loop, Manner manner, llvm::FunctionAnalysisManager& ana
 // one.
 bool is_plain_nest(const Nest& nest);
 
+// LLVM writes a narrow product's sign extension as a wide product and a shift, which its own
+// analysis of addresses then cannot read. This makes it two shifts.
+void expose_extensions(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
+
 // Assumptions are only hints, and a scope that is declared in the loop holds within one iteration.
 void drop_hints(llvm::Loop& loop);
 

@@ -75,6 +75,7 @@ constexpr Setting kFunctionSettings[] = {
   {"align-loops=64", 0, kTimed, Special, "", kLoop},
   {"branch-merging=more", 0, kX86, Option, "x86-br-merging-base-cost=8", kBranch},
   {"cmov=always", 0, kX86, Option, "x86-cmov-converter=0 disable-cgp-select2branch=1", kSelect},
+  {"copies=fields", 0, kTimed, Special, "", kBlockCopy},
   {"free-maxima", 0, kTimed, Special, "", kLoop},
   {"hot-case-first", 0, kTimed, Option, "switch-peel-threshold=15", kSwitch},
   {"peeling=none", 0, kTimed, Option, "unroll-allow-peeling=0", kLoop},

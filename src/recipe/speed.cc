@@ -86,6 +86,7 @@ constexpr Hope kFunctionSettings[] = {
   {"branch-merging=never", 0.5},
   {"cmov=always", 1.5},
   {"cmov=never", 1},
+  {"copies=fields", 5},
   {"costly-saves", 0.3},
   {"free-maxima", 10},
   {"greedy-reverse", 0.3},

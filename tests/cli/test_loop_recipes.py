@@ -19,9 +19,9 @@ class LoopRecipeTest(ProjectTest):
         head = self.read("hone.lock").partition("  trials")[0]
         self.head = head.replace("goal size", "goal speed")
 
-    def compile_with(self, function: str, *loops: str) -> bytes:
+    def compile_with(self, function: str, *loops: str, setting: str = "") -> bytes:
         lines = "".join(f"    loop {loop}\n" for loop in loops)
-        recipe = f'  function "{function}"\n    settings align=64\n{lines}'
+        recipe = f'  function "{function}"\n    settings align=64 {setting}\n{lines}'
         self.write("hone.lock", f"{self.head}{recipe}end\n")
         self.assertEqual(self.shell(_COMPILE).stderr, "")
         return self.bytes_of("kernels.o")
@@ -71,6 +71,13 @@ class LoopRecipeTest(ProjectTest):
             "0 versions=middling:1",
             "0 versions=small:1 group=vector:16",
         )
+
+    def test_settings_that_rewrite_a_function(self) -> None:
+        for function, setting in (("assign", "copies=fields"), ("interpret", "threaded")):
+            with self.subTest(setting):
+                plain = self.compile_with(function)
+                self.assertNotEqual(self.compile_with(function, setting=setting), plain)
+                self.assert_same_output()
 
     def test_polly(self) -> None:
         kinds = ("tiles", "large-tiles", "order", "fused", "jam")

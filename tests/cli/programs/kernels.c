@@ -83,3 +83,35 @@ void running(int n, double* out, const double* in) {
     out[i] = (sum - 1) / (2 + sum * sum) / (3 + sum * sum);
   }
 }
+
+struct tagged {
+  char tag;
+  short extra;
+  union {
+    double real;
+    const int* place;
+  };
+};
+
+// The two may be the same.
+void assign(struct tagged* to, const struct tagged* from) { *to = *from; }
+
+#define STEP(n)                    \
+  case n:                          \
+    value = (value + *code) * (n); \
+    total ^= (int)(value >> (n));  \
+    break;
+
+unsigned interpret(const int* code, int n) {
+  unsigned value = 1;
+  for (const int* end = code + n; code < end; code++) {
+    switch (code[0] + 5) {
+      STEP(0)
+    STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(8) STEP(9) STEP(10) STEP(11) case 7:
+    case 12:
+      continue;
+      default : value /= 3;
+    }
+  }
+  return value;
+}

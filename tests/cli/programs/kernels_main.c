@@ -18,6 +18,8 @@ double sum(int n, const double* in);
 void smooth(int first, int n, int* out, const int* in);
 void pad(long n, int* out, const int* in);
 void running(int n, double* out, const double* in);
+void assign(double* to, const double* from);
+unsigned interpret(const int* code, int n);
 extern int total;
 
 enum { COUNT = 6000, MOST = 40, FAR = 2000 };
@@ -97,12 +99,22 @@ static void call_scale(int n, int distance) { scale(4 * n, reals + 50, reals + 5
 static void call_sum(int n, int distance) { note_real(sum(9 * n, reals + 50 + distance)); }
 
 static void call_smooth(int n, int distance) {
-  for (int first = -3; first < 4; first++) smooth(first, n, integers + 50, integers + 50 + distance);
+  for (int first = -3; first < 4; first++)
+    smooth(first, n, integers + 50, integers + 50 + distance);
 }
 
 static void call_pad(int n, int distance) { pad(n, integers + 50, integers + 50 + distance); }
 
 static void call_running(int n, int distance) { running(n, reals + 50, reals + 50 + distance); }
+
+static void call_assign(int n, int distance) {
+  assign(reals + 100 + n, reals + 100 + n + 2 * distance);
+}
+
+static void call_interpret(int n, int distance) {
+  note(interpret(integers + 50 + distance, n));
+  note(total);
+}
 
 // A byte too many, at either end of the page, is a crash.
 static void scan_a_page(void) {
@@ -133,5 +145,7 @@ int main(void) {
   each_case("smooth", call_smooth);
   each_case("pad", call_pad);
   each_case("running", call_running);
+  each_case("assign", call_assign);
+  each_case("interpret", call_interpret);
   scan_a_page();
 }
