@@ -1,6 +1,7 @@
 #include "compile/branches.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
@@ -23,7 +24,7 @@ constexpr double kUnpredictable = 0.08;
 constexpr uint32_t kOneSided = 200;
 
 constexpr unsigned kLeastThreadedCases = 12;
-constexpr uint64_t kMaxThreadedValue = 512;
+constexpr uint64_t kMaxThreadedValues = 512;
 
 constexpr std::string_view kSpeculation =
     "simplifycfg<speculate-unpredictables;hoist-common-insts;sink-common-insts;bonus-inst-"
@@ -87,19 +88,27 @@ void align_loops(Function& function, unsigned bytes) {
 // The code generator copies a computed jump into each block that leads to it, but not a switch.
 void thread_dispatch(SwitchInst& choice) {
   if (choice.getNumCases() < kLeastThreadedCases) return;
-  uint64_t size = 0;
-  for (const auto& arm : choice.cases())
-    size = std::max(size, arm.getCaseValue()->getLimitedValue(kMaxThreadedValue) + 1);
-  if (size > kMaxThreadedValue) return;
+  ConstantRange values =
+      ConstantRange::getEmpty(choice.getCondition()->getType()->getIntegerBitWidth());
+  for (const auto& arm : choice.cases()) values = values.unionWith(arm.getCaseValue()->getValue());
+  if (values.isSizeLargerThan(kMaxThreadedValues)) return;
+  const APInt lowest =
+      values.isFullSet() ? APInt::getZero(values.getBitWidth()) : values.getLower();
+  // The last is for all other values.
+  const uint64_t size = values.subtract(lowest).getUnsignedMax().getZExtValue() + 1;
   SmallVector<Constant*> labels(size + 1, BlockAddress::get(choice.getDefaultDest()));
-  for (const auto& arm : choice.cases())
-    labels[arm.getCaseValue()->getZExtValue()] = BlockAddress::get(arm.getCaseSuccessor());
+  for (const auto& arm : choice.cases()) {
+    labels[(arm.getCaseValue()->getValue() - lowest).getZExtValue()] =
+        BlockAddress::get(arm.getCaseSuccessor());
+  }
   IRBuilder<> builder(&choice);
   auto* type = ArrayType::get(builder.getPtrTy(), labels.size());
   auto* table = new GlobalVariable(*choice.getModule(), type, true, GlobalValue::PrivateLinkage,
                                    ConstantArray::get(type, labels), "hone.labels");
   table->setComdat(choice.getFunction()->getComdat());
-  Value* index = builder.CreateZExt(choice.getCondition(), builder.getInt64Ty());
+  Value* index = choice.getCondition();
+  if (!lowest.isZero()) index = builder.CreateSub(index, builder.getInt(lowest));
+  index = builder.CreateZExt(index, builder.getInt64Ty());
   if (computeKnownBits(index, choice.getDataLayout()).getMaxValue().ugt(size))
     index = builder.CreateBinaryIntrinsic(Intrinsic::umin, index, builder.getInt64(size));
   IndirectBrInst* jump = builder.CreateIndirectBr(

@@ -76,7 +76,8 @@ class LoopRecipeTest(ProjectTest):
         for function, setting in (("assign", "copies=fields"), ("interpret", "threaded")):
             with self.subTest(setting):
                 plain = self.compile_with(function)
-                self.assertNotEqual(self.compile_with(function, setting=setting), plain)
+                changed = self.compile_with(function, setting=setting) != plain
+                self.assertTrue(changed, "the setting had no effect")
                 self.assert_same_output()
 
     def test_polly(self) -> None:
