@@ -14,7 +14,7 @@ Sizes total_size(const Lock& entries) {
 }
 
 void print_heading(std::string_view subject) {
-  fmt::print("{:>10} {:>10} {:>8}  {}\n", "before", "after", "change", subject);
+  fmt::print("{:>10} {:>10} {:>8}  {}\n", "old bytes", "new bytes", "change", subject);
 }
 
 void print_row(Sizes size, std::string_view subject) {
@@ -29,6 +29,10 @@ void print_row(Sizes size, std::string_view subject) {
 
 void print_json(const nlohmann::ordered_json& object) {
   fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+std::string describe_trials(uint64_t trials) {
+  return grouped(trials) + (trials == 1 ? " trial" : " trials");
 }
 
 std::string describe_speedup(double estimate, double low, double high) {

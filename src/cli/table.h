@@ -15,4 +15,6 @@ void print_json(const nlohmann::ordered_json& object);
 
 std::string describe_speedup(double estimate, double low, double high);
 
+std::string describe_trials(uint64_t trials);
+
 }  // namespace hone

@@ -80,9 +80,10 @@ void print_as_table(TuneResult result) {
     print_row(total_size(others), fmt::format("and {} more", others.size()));
   }
   if (entries.size() > 1) print_row(total_size(entries), "total");
-  fmt::print("{}{} trials in {:.0f} s; recipes are in {}\n",
-             result.interrupted ? "Interrupted after " : "", grouped(std::llround(result.trials)),
-             result.seconds, fs::proximate(result.lock).string());
+  fmt::print("{}{} in {:.0f} s; recipes are in {}\n",
+             result.interrupted ? "Interrupted after " : "",
+             describe_trials(std::llround(result.trials)), result.seconds,
+             fs::proximate(result.lock).string());
 }
 
 void print_speed_as_json(const TuneResult& result) {
@@ -107,7 +108,8 @@ void print_speed_as_json(const TuneResult& result) {
 void print_speed(const TuneResult& result) {
   const auto& [before, after, measured] = result.speed;
   if (!measured) {
-    fmt::print("Nothing faster was found; the workload takes {:.3f} s.\n", before);
+    fmt::print("{}; the workload takes {:.3f} s.\n",
+               result.trials > 0 ? "Nothing faster was found" : "No candidate was timed", before);
   } else if (result.entries.empty()) {
     fmt::print("No gain beyond noise, so nothing was kept. The best candidate was {}.\n",
                describe_speedup(measured->estimate, measured->low, measured->high));
@@ -116,10 +118,10 @@ void print_speed(const TuneResult& result) {
                describe_speedup(measured->estimate, measured->low, measured->high));
   }
   const std::string lock = fs::proximate(result.lock).string();
-  fmt::print("{}{} trials in {:.0f} s; {}\n", result.interrupted ? "Interrupted after " : "",
-             grouped(std::llround(result.trials)), result.seconds,
+  fmt::print("{}{} in {:.0f} s; {}\n", result.interrupted ? "Interrupted after " : "",
+             describe_trials(std::llround(result.trials)), result.seconds,
              result.entries.empty()
-                 ? lock + " is unchanged"
+                 ? "no recipe was added to " + lock
                  : fmt::format("recipes are in {} and {}", lock,
                                fs::proximate(profile_beside(result.lock)).string()));
 }

@@ -79,13 +79,16 @@ bool Compilation::begin(Module& module, OptimizationLevel level) {
                                        : take_from_session(session, module, level, input);
     if (!taken) module.getContext().emitError(taken.error().message);
   }
+  const bool fused =
+      !counts_.empty() || pool::has(pool::module_settings(), recipe_.settings, "fused");
+  if (fused) keep_fused(module);
   if (recipe_.goal == Goal::Speed) {
     if (!recipe_.empty()) speed_ = new SpeedPipeline(module, recipe_.settings);
-    return false;
+    return fused;
   }
   start_ = StartOptions(recipe_.start, module);
   start_.prepare(module);
-  return start_.minsize;
+  return fused || start_.minsize;
 }
 
 bool Compilation::before_inlining(Module& module, const Pipelines& pipelines) {
@@ -124,6 +127,7 @@ bool Compilation::after_inlining(Module& module, const Pipelines& pipelines) {
 
 bool Compilation::runs(StringRef pass, const Function* function) {
   if (ready_object_) return false;
+  if (recorder_ && function != nullptr) recorder_->fusion().before(pass, *function);
   if (!counts_.empty()) {
     return !is_contained({"LoopVectorizePass", "SLPVectorizerPass", "LoopUnrollPass", "GVNPass"},
                          pass);

@@ -87,6 +87,25 @@ const pool::Setting* setting_in(const std::map<unsigned, Choices>& loops, unsign
   return nullptr;
 }
 
+// Polly finds the accesses that need an alias check by their pointers, and so misses all but one of
+// those that share a pointer.
+void unshare_pointers(Function& function) {
+  for (Instruction& access : instructions(function)) {
+    if (!isa<LoadInst, StoreInst, MemIntrinsic>(access)) continue;
+    for (Use& pointer :
+         isa<MemIntrinsic>(access) ? cast<CallBase>(access).args() : access.operands()) {
+      if (!pointer->getType()->isPointerTy()) continue;
+      // It reads the sizes of arrays from the type of an address.
+      const auto* address = dyn_cast<GetElementPtrInst>(pointer.get());
+      IRBuilder<> builder(&access);
+      pointer.set(builder.Insert(
+          address != nullptr
+              ? address->clone()
+              : GetElementPtrInst::Create(builder.getInt8Ty(), pointer, {builder.getInt64(0)})));
+    }
+  }
+}
+
 // Polly takes the largest regions that it can. Calls in all other loops keep it to this one.
 bool run_polly(Function& function, Loop& chosen, const pool::Setting& setting,
                const Pipelines& pipelines) {
@@ -97,6 +116,7 @@ bool run_polly(Function& function, Loop& chosen, const pool::Setting& setting,
     if (chosen.contains(loop)) continue;
     IRBuilder<>(loop->getHeader()->getTerminator()).CreateCall(fence);
   }
+  unshare_pointers(function);
   ScopedOptions options(setting.argument);
   options.set("polly-process-unprofitable=1 polly-allow-error-blocks=0");
   const size_t before = loops_in(function, pipelines).size();

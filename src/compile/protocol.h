@@ -50,6 +50,13 @@ struct ObjectFacts {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectFacts, size, shared, undefined, functions)
 
+// What a unit's floating-point results depend on.
+enum class Floats : uint8_t {
+  Exact,
+  Fused,  // On its multiply-adds staying fused.
+  Loose,  // On how it is optimized, as its flags allow.
+};
+
 // One compile in a recorded build: a file named *.record in the session folder.
 struct Record {
   std::string source;
@@ -68,12 +75,13 @@ struct Record {
   Hash flags = 0;
   Hash input = 0;
   std::set<std::string> mergeable;  // Functions of which the linker keeps one copy.
+  Floats floats = Floats::Exact;
   ObjectFacts object;
   double seconds = 0;  // CPU time for optimization and code generation.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, source, skipped, folder, arguments, bitcode, id,
                                    has_side_outputs, command, dependencies, outputs, target, llvm,
-                                   source_hash, flags, input, mergeable, object, seconds)
+                                   source_hash, flags, input, mergeable, floats, object, seconds)
 
 // The first message to a server.
 struct Setup {

@@ -93,6 +93,7 @@ Recorder::Recorder(const fs::path& session, const llvm::Module& module,
   record_.source_hash = hash_source(read_file(record_.source).value_or(""));
   record_.flags = hash_flags(record_.arguments);
   record_.input = input;
+  record_.floats = floats_in(module);
   for (const llvm::Function& function : module) {
     if (function.hasLinkOnceLinkage()) record_.mergeable.insert(function.getName().str());
   }

@@ -3,8 +3,7 @@
 
 #include <ctime>
 
-#include "compile/llvm.h"
-#include "compile/protocol.h"
+#include "compile/fusion.h"
 
 namespace hone {
 
@@ -23,11 +22,13 @@ class Recorder {
   ~Recorder();
 
   const Record& record() const { return record_; }
+  FusionWatch& fusion() { return fusion_; }
 
  private:
   fs::path path_;
   std::string object_;
   Record record_;
+  FusionWatch fusion_{record_.floats};
   std::clock_t began_ = std::clock();
 };
 

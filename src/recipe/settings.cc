@@ -102,6 +102,7 @@ constexpr Setting kModuleSettings[] = {
   {"outliner=bytes", 1, kX86, Special},
   {"outliner=always", 1, kAArch64 | kArm | kRiscV, Option, "enable-machine-outliner=always"},
   {"no-global-merge", 1, kAArch64 | kArm | kRiscV, Option, "enable-global-merge=0"},
+  {"fused", 0, kX86, Special},
   {"inline=apart", 0, kAny, Option, "inline-enable-cost-benefit-analysis=0"},
   {"inline=plain", 0, kAny, Option, "inline-enable-cost-benefit-analysis=0"},
   {"inline=hot", 0, kAny, Option, "inline-enable-cost-benefit-analysis=0"},

@@ -66,7 +66,13 @@ Result<Process> Process::start(const Command& command) {
   return Process(id);
 }
 
-Process::Process(pid_t id) : id_(id), watchdog_([id] { kill(-id, SIGKILL); }) {}
+Process::Process(pid_t id)
+    : id_(id), watchdog_([id] {
+        // A compiler that is asked to stop removes its temporary files.
+        kill(-id, SIGTERM);
+        usleep(20'000);
+        kill(-id, SIGKILL);
+      }) {}
 
 Process::~Process() {
   if (id_ == 0) return;

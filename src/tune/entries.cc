@@ -76,6 +76,17 @@ void note_unreachable(const fs::path& lock, std::span<const Record> records,
       fs::proximate(lost->source).string(), lock.string()));
 }
 
+Error blame_edits(Error error, std::span<const Record> records) {
+  for (const Record& record : records) {
+    const auto text = read_file(record.source);
+    if (error.exit == Exit::Interrupted || !text || hash_source(*text) == record.source_hash)
+      continue;
+    error.message = fmt::format("{} changed while it was being tuned, so nothing was kept",
+                                fs::proximate(record.source).string());
+  }
+  return error;
+}
+
 std::string dropped_note(const Record& record, const Recipe& before, const Recipe& after,
                          const std::string& fault) {
   return fmt::format("{}: dropped {}, with which {}", fs::proximate(record.source).string(),

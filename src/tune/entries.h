@@ -19,4 +19,7 @@ void note_unreachable(const fs::path& lock, std::span<const Record> records,
 std::string dropped_note(const Record& record, const Recipe& before, const Recipe& after,
                          const std::string& fault);
 
+// A failure that an edit to one of the sources explains is reported as that.
+Error blame_edits(Error error, std::span<const Record> records);
+
 }  // namespace hone

@@ -84,6 +84,9 @@ class LoopRecipeTest(ProjectTest):
         kinds = ("tiles", "large-tiles", "order", "fused", "jam")
         self.assert_transforms("product", *(f"0 polly={kind}" for kind in kinds))
 
+    def test_polly_checks_every_use_of_a_pointer(self) -> None:
+        self.assert_transforms("arms", "0 polly=tiles")
+
     def test_hints(self) -> None:
         self.assert_transforms("scale", "0 width=1", "0 width=8", "0 interleave=4")
 

@@ -57,6 +57,8 @@ class GainTest(SpeedTest):
         finished = self.shell(speed_command(options="--trials 1"))
         self.assertIn("times as fast", finished.stdout + finished.stderr)
         self.assertIn("    loop ", self.read("hone.lock"))
+        self.assertIn("the gain is theirs", finished.stderr)
+        self.assertIn("  trials 4\n", self.read("hone.lock"))
         self.assertEqual(self.read("hone.lock").count('file "nest.c"'), 1)
         self.shell("make -q")
         self.assert_a_clean_build_agrees()
@@ -74,10 +76,11 @@ class GainTest(SpeedTest):
 
     def test_from_size_to_speed_and_back(self) -> None:
         self.tune("make", trials=2)
-        self.tune_to_a_gain()
+        self.assertIn("nest.c: this replaces its recipe for size", self.tune_to_a_gain()["notes"])
         self.assertEqual(entry(self.report(), "nest.c")["goal"], "speed")
         self.assert_a_clean_build_agrees()
         result = self.tune("make", trials=2)
+        self.assertIn("nest.c: this replaces its recipe for speed", result["notes"])
         self.assertLessEqual(result["after"], result["before"])
         self.assertEqual({file["goal"] for file in self.report()["files"]}, {"size"})
         self.assertEqual(self.size("nest.o"), entry(result, "nest.c")["after"])
@@ -108,6 +111,11 @@ class BuildShapeTest(SpeedTest):
 
     def test_one_command(self) -> None:
         self.check("hone-cc -O2 -g nest.c nest_main.c -o program", "program")
+
+    def test_with_a_sanitizer_that_needs_the_whole_file(self) -> None:
+        build = "hone-cc -O2 -fsanitize=address nest.c nest_main.c -o program"
+        self.assertIn("only the profile was tried", " ".join(self.tune_speed(build)["notes"]))
+        self.shell("./program")
 
     def test_a_static_archive(self) -> None:
         self.rules(

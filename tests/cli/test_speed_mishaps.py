@@ -62,6 +62,16 @@ class RefusalTest(SpeedTest):
         run = self.wrapper(candidate=f"touch late; {RUN}", original=f"{RUN}; ! ls late")
         self.refuse(run, "output varies")
 
+    def test_a_source_that_is_edited_meanwhile(self) -> None:
+        edit = "grep -q edited nest.c || echo '#error edited' >> nest.c"
+        finished = self.shell(speed_command("make -s", self.wrapper(f"{edit}; {RUN}")), status=1)
+        self.assertIn("nest.c changed while it was being tuned", finished.stderr)
+        self.assert_no_recipe()
+
+    def test_a_silent_workload(self) -> None:
+        result = self.tune_speed(run=f"({RUN}) > /dev/null", options="--trials 1")
+        self.assertIn("prints nothing", " ".join(result["notes"]))
+
     def test_not_using_the_built_program(self) -> None:
         self.shell("clang-22 -O2 nest.c nest_main.c -o installed")
         self.refuse(RUN.replace("program", "installed"), "does not use the built program")

@@ -2,7 +2,7 @@
 
 #include "recipe/pool.h"
 #include "tune/speed/parts.h"
-#include "tune/speed/space.h"
+#include "tune/speed/starts.h"
 
 namespace hone {
 namespace {
@@ -82,11 +82,7 @@ Result<std::optional<Recipe>> any_recipe_for_speed(Build& build, const Record& u
   const std::string layout =
       HONE_TRY(read_file(session_file(build.session(), counting.records.at(0).id, kCounterLayout)));
   const Profile profile = any_profile(nlohmann::json::from_msgpack(layout), random);
-  Recipe recipe{.start = {},
-                .settings = random.pick(pool::module_settings_for_speed()),
-                .functions = {},
-                .goal = Goal::Speed,
-                .profile = hash_profile(profile)};
+  Recipe recipe = first_recipe(unit, random.pick(pool::module_settings_for_speed()), profile);
   HONE_CHECK(write_atomically(profile_beside(lock), format_profiles({{recipe.profile, profile}})));
   const auto server = PartServer::launch(unit, recipe, lock, [] { return false; });
   if (!server) return std::nullopt;

@@ -19,10 +19,12 @@ PartServer::PartServer(const Record& unit, Launched launched, fs::path folder)
       folder_(std::move(folder)),
       functions_(launched_.survey) {}
 
-std::optional<fs::path> PartServer::compile(PartRequest request, const Stop& stop) const {
+std::optional<fs::path> PartServer::compile(PartRequest request, const Stop& stop,
+                                            std::optional<double> usual_seconds) const {
   request.path = folder_ / fmt::format("{}.part", gettid());
   Workers worker(Channel(Descriptor(fcntl(launched_.control.descriptor(), F_DUPFD_CLOEXEC, 0))), 1);
-  const Job job{.request = request, .cpu_seconds = 10 + (4 * unit_.seconds)};
+  const Job job{.request = request,
+                .cpu_seconds = usual_seconds ? 2 + (6 * *usual_seconds) : 10 + (4 * unit_.seconds)};
   const nlohmann::json reply = worker.run(std::span(&job, 1), stop)[0];
   const auto bytes = read_file(request.path);
   if (reply.is_null() || !bytes) return {};

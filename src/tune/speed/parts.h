@@ -16,8 +16,9 @@ class PartServer {
   const std::vector<HotFunction>& functions() const { return functions_; }
 
   // From any thread. The file is named after its contents. Nothing if a setting cannot be applied,
-  // or the compile fails or is stopped.
-  std::optional<fs::path> compile(PartRequest request, const Stop& stop) const;
+  // or the compile fails, is stopped, or takes several times the usual seconds.
+  std::optional<fs::path> compile(PartRequest request, const Stop& stop,
+                                  std::optional<double> usual_seconds = {}) const;
 
  private:
   const Record& unit_;

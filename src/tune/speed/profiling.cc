@@ -106,7 +106,8 @@ Paths programs_in(const fs::path& mappings) {
 
 }  // namespace
 
-Result<Profiling> profile_workload(Build& build, const Workload& workload) {
+Result<Profiling> profile_workload(Build& build, const Workload& workload,
+                                   std::span<const Record> records) {
   const Build::Outcome built = HONE_TRY(build.replay({.counting = true, .checked = false}));
   if (!built.fault.empty()) {
     return failure("with counters, which need Linux and its C library, {}", built.fault);
@@ -114,13 +115,17 @@ Result<Profiling> profile_workload(Build& build, const Workload& workload) {
   std::vector<Unit> units = HONE_TRY(make_counters(build.session(), built.records));
   const Run run = HONE_TRY(workload.run(nullptr, 10 + (kSlowdown * workload.seconds())));
   Profiling result{
-      .hot_units = {}, .hottest = {}, .programs = programs_in(build.session() / kMappings)};
+      .hot_units = {},
+      .hottest = {},
+      .programs = programs_in(build.session() / kMappings),
+      .output_differed = run.fault == kOtherOutput &&
+                         std::ranges::count(records, Floats::Loose, &Record::floats) > 0};
   if (result.programs.empty()) {
     return bad_input(
         "the --run command does not use the built program: no code that Hone compiled ran\n"
         "Check that it names the build's own output, and not an installed or older copy.");
   }
-  if (!run.fault.empty()) {
+  if (!run.fault.empty() && !result.output_differed) {
     return bad_input(
         "the --run command's output varies: with a build that counts branches, it {}\n"
         "It may depend on the time, or the program may have undefined behaviour, which "

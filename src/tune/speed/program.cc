@@ -128,11 +128,14 @@ bool SplitProgram::compile_all() {
 void SplitProgram::compile(std::span<const Order> orders) const {
   in_parallel(workshop_.jobs, orders.size(), [&](size_t index) {
     Variant& variant = *orders[index].variant;
-    for (const auto& [unit, names] : targets_[orders[index].target].functions) {
+    const Target& target = targets_[orders[index].target];
+    std::optional<double> usual;
+    if (&variant != &target.best) usual = target.best.seconds;
+    for (const auto& [unit, names] : target.functions) {
       PartRequest request;
       for (const std::string& name : names) request.functions[name] = variant.recipe;
       const auto began = Clock::now();
-      const auto part = units_[unit].server->compile(request, workshop_.stop);
+      const auto part = units_[unit].server->compile(request, workshop_.stop, usual);
       variant.seconds += seconds_since(began);
       if (!part) {
         variant.parts.clear();

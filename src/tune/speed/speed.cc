@@ -47,12 +47,17 @@ class SpeedTuning {
     HONE_CHECK(keep_originals());
     if (!options_.trace) line_.emplace([this] { return describe_progress(); });
     HONE_CHECK(workload_.calibrate(outputs_, seconds_left()));
+    if (workload_.is_silent()) {
+      result_.notes.emplace_back(
+          "the workload prints nothing, so only its exit status was compared; have it print a "
+          "checksum of its results");
+    }
     result_.speed = {.before = workload_.seconds(), .after = workload_.seconds()};
 
     Recipes found;
     auto done = search(found);
-    if (!done && done.error().exit != Exit::Interrupted) return tl::unexpected(done.error());
-    HONE_CHECK(close(std::move(found)));
+    if (done || done.error().exit == Exit::Interrupted) done = close(std::move(found));
+    if (!done) return tl::unexpected(blame_edits(done.error(), records_));
     restorer_->release();
     result_.trials = static_cast<double>(progress_.trials);
     result_.seconds = seconds_since(began_);
@@ -63,6 +68,10 @@ class SpeedTuning {
  private:
   double seconds_left() const {
     return options_.budget_seconds.value_or(kUnlimited) - seconds_since(began_);
+  }
+
+  const Record& record_of(Hash input) const {
+    return *std::ranges::find(records_, input, &Record::input);
   }
 
   Clock::time_point before_the_end(double seconds) const {
@@ -100,13 +109,8 @@ class SpeedTuning {
     for (const Choices& settings : pool::module_settings_for_speed()) {
       Recipes& start = starts.emplace_back();
       for (const auto& [input, profile] : profiling.hot_units) {
-        const Hash hash = hash_profile(profile);
-        stored_.profiles[hash] = profile;
-        start[input] = {.start = {},
-                        .settings = settings,
-                        .functions = {},
-                        .goal = Goal::Speed,
-                        .profile = hash};
+        start[input] = first_recipe(record_of(input), settings, profile);
+        stored_.profiles[start[input].profile] = profile;
       }
     }
     for (const auto& [input, recipe] : stored_.recipes) {
@@ -131,7 +135,12 @@ class SpeedTuning {
       return {};
     }
     stage_ = "profiling the workload";
-    const Profiling profiling = HONE_TRY(profile_workload(build_, workload_));
+    const Profiling profiling = HONE_TRY(profile_workload(build_, workload_, records_));
+    if (profiling.output_differed) {
+      result_.notes.emplace_back(
+          "the output depends on how floating point is optimized, as with -ffast-math, so many "
+          "candidates may be rejected; print fewer digits to let them pass");
+    }
     workshop_.programs = profiling.programs;
     workshop_.searched = profiling.hottest;
     original_ = HONE_TRY(workshop_.build_with({}, {}));
@@ -164,6 +173,10 @@ class SpeedTuning {
       searched = rounds.run(search_deadline_);
       found = start.program->recipes();
       for (const auto& [fault, count] : rounds.faults()) faults[fault] += count;
+    } else if (start.is_indivisible) {
+      result_.notes.emplace_back(
+          "only the profile was tried: the hot files cannot be compiled a function at a time, as "
+          "with -fsanitize=address");
     } else if (interrupted() || !faults.empty()) {
       found.clear();
     }
@@ -203,8 +216,7 @@ class SpeedTuning {
     Recipes kept = HONE_TRY(drop_faults(found, passes));
     for (const auto& [input, recipe] : found) {
       if (kept[input] == recipe) continue;
-      result_.notes.push_back(dropped_note(*std::ranges::find(records_, input, &Record::input),
-                                           recipe, kept[input], fault));
+      result_.notes.push_back(dropped_note(record_of(input), recipe, kept[input], fault));
     }
     std::erase_if(kept, [](const auto& unit) { return unit.second.empty(); });
     found = std::move(kept);
@@ -250,6 +262,11 @@ class SpeedTuning {
         if (!stored_.recipes.contains(input))
           found.try_emplace(input).first->second.goal = Goal::Speed;
       }
+      if (std::ranges::all_of(found, [&](const auto& unit) {
+            return earlier.contains(unit.first) && earlier.at(unit.first) == unit.second;
+          }))
+        result_.notes.emplace_back(
+            "nothing beat the recipes that were stored, so the gain is theirs");
       HONE_CHECK(save(found));
     } else {
       stage_ = "restoring the build";
@@ -277,7 +294,7 @@ class SpeedTuning {
       tuned.push_back(record);
       Entry& entry = result_.entries.emplace_back(entry_for(result_.lock, record));
       entry.size.after = built_[record.input].size;
-      entry.trials = progress_.trials;
+      entry.trials = stored_.trials[record.input] + progress_.trials;
       entry.recipe = recipe->second;
       entry.time = {microseconds(1), microseconds(speedup.estimate), microseconds(speedup.high),
                     microseconds(speedup.low)};

@@ -10,6 +10,16 @@ constexpr double kWorthChanging = 0.99;
 
 }  // namespace
 
+Recipe first_recipe(const Record& unit, Choices settings, const Profile& profile) {
+  if (unit.floats == Floats::Fused)
+    settings.insert(settings.begin(), pool::named(pool::module_settings(), "fused")[0]);
+  return {.start = {},
+          .settings = std::move(settings),
+          .functions = {},
+          .goal = Goal::Speed,
+          .profile = hash_profile(profile)};
+}
+
 Result<Start> choose_start(const Workshop& workshop, const std::vector<Recipes>& starts,
                            const Version& original, Track& track, double seconds,
                            const TuneOptions& options, SpeedProgress& progress) {
@@ -25,6 +35,10 @@ Result<Start> choose_start(const Workshop& workshop, const std::vector<Recipes>&
     }
     auto program = SplitProgram::split(workshop, start);
     const Version version = program ? HONE_TRY(program->assemble({})) : nullptr;
+    if (!version && !workshop.stop() && seen.empty()) {
+      best.is_indivisible = true;
+      break;
+    }
     if (!version && !workshop.stop()) best.faults.emplace_back("did not build");
     if (!version || !seen.insert(version->hash()).second) continue;
     Entrant entrant{.version = version, .changes = {{{}, {}}}};

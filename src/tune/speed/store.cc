@@ -12,6 +12,7 @@ Result<Stored> read_stored(const fs::path& lock, std::span<const Record> records
       if (entry.input != record.input || entry.file != name || entry.recipe.empty()) continue;
       if (entry.recipe.profile == 0 || stored.profiles.contains(entry.recipe.profile)) {
         stored.recipes[record.input] = entry.recipe;
+        if (entry.recipe.goal == Goal::Speed) stored.trials[record.input] = entry.trials;
       }
     }
   }

@@ -11,6 +11,7 @@ namespace hone {
 struct Stored {
   Recipes recipes;
   Profiles profiles;
+  std::map<Hash, uint64_t> trials = {};
 };
 
 Result<Stored> read_stored(const fs::path& lock, std::span<const Record> records);

@@ -131,7 +131,7 @@ Result<Run> Workload::run(const Version& version, double limit_seconds, bool sam
   Observation seen = HONE_TRY(observe(version, limit_seconds, sampled));
   if (seen.run.fault.empty() && seen.behaviour != expected_) {
     seen.run.fault = seen.behaviour.status == 0
-                         ? "printed something else"
+                         ? kOtherOutput
                          : fmt::format("failed with exit status {}", seen.behaviour.status);
   }
   return seen.run;
@@ -146,8 +146,10 @@ Result<> Workload::calibrate(const Paths& outputs, double seconds_left) {
         "It runs many times. Give it a smaller input: 0.1 to 1 s is best.");
   }
   if (first.behaviour.status != 0) {
-    return bad_input("the --run command fails before any tuning, with exit status {}{}",
-                     first.behaviour.status, tail_of(session_ / "log"));
+    return bad_input(
+        "the --run command fails before any tuning, with exit status {}{}\n"
+        "It runs in this folder, with no standard input.",
+        first.behaviour.status, tail_of(session_ / "log"));
   }
   if (dates != dates_of(outputs)) {
     return bad_input(

@@ -8,6 +8,8 @@
 
 namespace hone {
 
+inline constexpr const char* kOtherOutput = "printed something else";
+
 inline constexpr std::string_view kTooSlow = "hung or ran far too long";
 
 struct Run {
@@ -29,6 +31,7 @@ class Workload {
   Result<> calibrate(const Paths& outputs, double seconds_left);
 
   // Of the untuned program.
+  bool is_silent() const { return expected_ && expected_->bytes == 0; }
   double seconds() const { return seconds_; }
 
   // A version, if there is one, is installed first. All processes of the run have ended on return.

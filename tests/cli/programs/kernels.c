@@ -115,3 +115,14 @@ unsigned interpret(const int* code, int n) {
   }
   return value;
 }
+
+// Both arms use the same pointer, but only one of them can meet the other array.
+void arms(long n, long m, int out[][40], int* in) {
+  for (long i = 0; i < n; i++) {
+    if (m > 5) {
+      for (long j = 0; j < m; j++) out[j][i] += *in + (int)j;
+    } else {
+      for (long j = 0; j < n; j++) *in = (*in ^ (int)j) / 2 + 1;
+    }
+  }
+}

@@ -20,6 +20,7 @@ void pad(long n, int* out, const int* in);
 void running(int n, double* out, const double* in);
 void assign(double* to, const double* from);
 unsigned interpret(const int* code, int n);
+void arms(long n, long m, int out[][40], int* in);
 extern int total;
 
 enum { COUNT = 6000, MOST = 40, FAR = 2000 };
@@ -116,6 +117,10 @@ static void call_interpret(int n, int distance) {
   note(total);
 }
 
+static void call_arms(int n, int distance) {
+  arms(n, n, (int (*)[40])(integers + 50), integers + 130 + distance);
+}
+
 // A byte too many, at either end of the page, is a crash.
 static void scan_a_page(void) {
   const long size = sysconf(_SC_PAGESIZE);
@@ -147,5 +152,6 @@ int main(void) {
   each_case("running", call_running);
   each_case("assign", call_assign);
   each_case("interpret", call_interpret);
+  each_case("arms", call_arms);
   scan_a_page();
 }
