@@ -119,6 +119,8 @@ bool run_polly(Function& function, Loop& chosen, const pool::Setting& setting,
   unshare_pointers(function);
   ScopedOptions options(setting.argument);
   options.set("polly-process-unprofitable=1 polly-allow-error-blocks=0");
+  // Its tracking of values in arrays goes wrong where accesses differ in size.
+  options.set("polly-enable-optree=0 polly-enable-delicm=0 polly-enable-simplify=0");
   const size_t before = loops_in(function, pipelines).size();
   pipelines.run(function, "polly");
   while (!fence->use_empty()) cast<Instruction>(fence->user_back())->eraseFromParent();
