@@ -14,6 +14,9 @@ namespace {
 // Instructions run in one call.
 constexpr double kWorthACall = 250;
 
+// A callee of fewer instructions is one small loop, which can only be grouped within its caller's.
+constexpr unsigned kOwnNest = 48;
+
 constexpr int kHotterThreshold = 12000;
 
 // A call that does much work gains little from inlining. Left apart, the callee has the registers
@@ -35,6 +38,7 @@ class SparingAdvisor : public InlineAdvisor {
     }
     if (callee.hasProfileData() && !callee.hasAvailableExternallyLinkage() &&
         !callee.hasFnAttribute(Attribute::AlwaysInline) &&
+        callee.getInstructionCount() >= kOwnNest &&
         work > kWorthACall * static_cast<double>(frequencies.getEntryFreq().getFrequency())) {
       return std::make_unique<InlineAdvice>(this, call, getCallerORE(call), false);
     }

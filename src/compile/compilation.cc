@@ -93,7 +93,9 @@ bool Compilation::begin(Module& module, OptimizationLevel level) {
 
 bool Compilation::before_inlining(Module& module, const Pipelines& pipelines) {
   if (counts_.empty() && (speed_ == nullptr || !profile_)) return false;
+  preparing_counts_ = true;
   prepare_for_counts(module, pipelines);
+  preparing_counts_ = false;
   if (profile_) {
     apply_profile(module, *profile_);
     if (auto* summary = pipelines.modules().getCachedResult<ProfileSummaryAnalysis>(module)) {
@@ -138,7 +140,8 @@ bool Compilation::runs(StringRef pass, const Function* function) {
 
 InlineAdvisor* Compilation::make_advisor(Module& module, FunctionAnalysisManager& analyses,
                                          const InlineParams& params, InlineContext context) const {
-  if (speed_ != nullptr || (context.Pass == InlinePass::EarlyInliner && !counts_.empty())) {
+  // The user's own profile matches only the early inlining that clang did when it was made.
+  if (context.Pass == InlinePass::EarlyInliner ? preparing_counts_ : speed_ != nullptr) {
     return make_speed_advisor(module, analyses, params, context, recipe_.settings);
   }
   return start_.make_advisor(module, analyses, params, context);

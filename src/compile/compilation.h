@@ -41,7 +41,8 @@ class Compilation {
   // Never destroyed: LLVM's options may be gone before the plugin's statics are.
   CodegenSettings* settings_ = nullptr;
   SpeedPipeline* speed_ = nullptr;
-  bool tuning_ = false;  // The passes that are asked about are a function recipe's own.
+  bool tuning_ = false;
+  bool preparing_counts_ = false;  // The passes that are asked about are a function recipe's own.
 
   // In a tuner's build.
   std::optional<Recorder> recorder_;

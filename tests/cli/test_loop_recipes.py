@@ -106,3 +106,34 @@ class LoopRecipeTest(ProjectTest):
             with self.subTest(function=function, loop=loop):
                 self.compile_with(function, loop)
                 self.assert_same_output()
+
+
+class WholeProgramTest(ProjectTest):
+    def replay(self, command: str, recipe: str) -> None:
+        self.tune(command, trials=1)
+        head = self.read("hone.lock").partition("  trials")[0].replace("goal size", "goal speed")
+        self.write("hone.lock", f"{head}{recipe}end\n")
+        self.assertEqual(self.shell(command).stderr, "")
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the fault shows with AVX2")
+    def test_polly_on_every_loop_of_a_nest(self) -> None:
+        expected = self.shell("clang-22 stacked.c && ./a.out").stdout
+        loops = "".join(f"loop {number} polly=tiles\n" for number in range(8))
+        self.replay("hone-cc -O3 -march=x86-64-v3 -c stacked.c", f'function "stacked"\n{loops}')
+        self.assertEqual(self.shell("clang-22 stacked.o && ./a.out").stdout, expected)
+
+    def replay_with_profile(self, kind: str) -> None:
+        self.shell(
+            f"clang-22 -O2 -f{kind}-generate callees.c && LLVM_PROFILE_FILE=raw ./a.out"
+            " && llvm-profdata-22 merge raw -o counts"
+        )
+        self.replay(f"hone-cc -O2 -f{kind}-use=counts -c callees.c", "module inline=apart\n")
+
+    def test_the_users_profile_still_matches(self) -> None:
+        self.replay_with_profile("profile")
+
+    def test_a_small_loop_is_inlined_however_long_it_runs(self) -> None:
+        self.replay_with_profile("profile-instr")
+        symbols = self.shell("llvm-nm-22 callees.o").stdout
+        self.assertIn("long_loop", symbols)
+        self.assertNotIn("short_loop", symbols)
