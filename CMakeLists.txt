@@ -17,6 +17,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+find_library(Z3_LIBRARY z3 REQUIRED)
 
 # libstdc++ 12 uses deprecated functions of its own in stable_sort.
 add_compile_options(-Wall -Wextra -Werror -Wno-deprecated-declarations)
@@ -27,6 +28,7 @@ include_directories(src)
 
 function(hone_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/plugin.cc$")
   add_library(hone_${name} STATIC ${sources})
   target_link_libraries(hone_${name} PUBLIC ${ARGN})
 endfunction()
@@ -34,6 +36,8 @@ endfunction()
 hone_library(support fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 hone_library(search hone_support)
 hone_library(recipe hone_support)
+hone_library(term hone_support)
+hone_library(smt hone_term ${Z3_LIBRARY})
 
 # The part of src/compile that needs no LLVM. Loading libLLVM would double a small compile.
 add_library(hone_driver STATIC src/compile/driver.cc src/compile/repeats.cc)
@@ -41,18 +45,30 @@ target_link_libraries(hone_driver PUBLIC hone_recipe)
 target_compile_definitions(hone_driver PRIVATE
   HONE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
   HONE_LLVM_VERSION="${LLVM_PACKAGE_VERSION}"
-  HONE_PLUGIN="hone-plugin.so")
+  HONE_PLUGIN="hone-plugin.so"
+  HONE_PRUNE_PLUGIN="hone-prune.so")
 
 hone_library(loops LLVM)
 target_include_directories(hone_loops SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_precompile_headers(hone_loops PRIVATE src/loops/llvm.h)
 
+hone_library(prune hone_smt LLVM)
+target_include_directories(hone_prune SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_precompile_headers(hone_prune PRIVATE src/prune/llvm.h <fmt/format.h>)
+
+function(hone_plugin name)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE hone_prune)
+  target_link_options(${name} PRIVATE -Wl,--no-undefined)
+endfunction()
+
+hone_plugin(hone-prune src/prune/plugin.cc)
+
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
 list(FILTER plugin_sources EXCLUDE REGEX "/(driver|repeats).cc$")
-add_library(hone-plugin MODULE ${plugin_sources})
-set_target_properties(hone-plugin PROPERTIES PREFIX "")
+hone_plugin(hone-plugin ${plugin_sources})
 target_link_libraries(hone-plugin PRIVATE hone_driver hone_loops)
-target_link_options(hone-plugin PRIVATE -Wl,--no-undefined)
 target_precompile_headers(hone-plugin PRIVATE src/compile/llvm.h <nlohmann/json.hpp> <fmt/format.h>)
 
 hone_library(tune hone_driver hone_search)
@@ -61,13 +77,13 @@ target_precompile_headers(hone_tune PRIVATE <nlohmann/json.hpp> <fmt/format.h> <
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(hone ${cli_sources})
 target_link_libraries(hone PRIVATE hone_tune CLI11::CLI11 -static-libstdc++ -static-libgcc)
-add_dependencies(hone hone-plugin)
+add_dependencies(hone hone-plugin hone-prune)
 foreach(name hone-cc hone-c++)
   add_custom_command(TARGET hone POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink hone ${name})
   install(FILES ${CMAKE_BINARY_DIR}/${name} TYPE BIN)
 endforeach()
 install(TARGETS hone)
-install(TARGETS hone-plugin DESTINATION lib)
+install(TARGETS hone-plugin hone-prune DESTINATION lib)
 
 option(HONE_TESTS "Build the tests" OFF)
 if(HONE_TESTS)

@@ -12,11 +12,23 @@
 #include "compile/server.h"
 #include "recipe/lookup.h"
 #include "recipe/pool.h"
+#include "recipe/stages.h"
 #include "support/process.h"
 
 namespace hone {
 
 using namespace llvm;
+
+namespace {
+
+// A recipe that was found with -fhone-prune is for other code than one found without it.
+Hash with_pruning(Hash input) {
+  const auto* option =
+      static_cast<cl::opt<std::string>*>(cl::getRegisteredOptions().lookup(kStagesOption));
+  return option == nullptr ? input : combine(input, hash_text(*option));
+}
+
+}  // namespace
 
 // A recipe whose profile is gone is as stale as one whose source has changed.
 void Compilation::take(Recipe recipe, const fs::path& lock) {
@@ -73,7 +85,7 @@ bool Compilation::begin(Module& module, OptimizationLevel level) {
   if (!environment(kServeVariable).empty()) {
     take_from_tuner();
   } else if (is_file(module.getSourceFileName())) {
-    const Hash input = fingerprint(module, level);
+    const Hash input = with_pruning(fingerprint(module, level));
     const fs::path session = environment(kSessionVariable);
     const auto taken = session.empty() ? take_from_lock(module.getSourceFileName(), input)
                                        : take_from_session(session, module, level, input);

@@ -9,6 +9,7 @@
 
 #include "recipe/lookup.h"
 #include "recipe/profile.h"
+#include "recipe/stages.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -69,11 +70,15 @@ struct Invocation {
   bool lists_dependencies = false;
 };
 
+bool takes_value(std::string_view flag) {
+  static const std::set<std::string_view> flags = {
+      "-MF", "-MT", "-MQ", "-MJ", "-T", "-include", "-include-pch", "-Xlinker", "-Xclang"};
+  return flags.contains(flag);
+}
+
 Invocation understand(const std::vector<std::string>& arguments) {
   static const std::set<std::string_view> no_code = {"-E", "-M", "-MM", "-fsyntax-only",
                                                      "-emit-llvm"};
-  static const std::set<std::string_view> has_value = {
-      "-MF", "-MT", "-MQ", "-MJ", "-T", "-include", "-include-pch", "-Xlinker", "-Xclang"};
   static const std::set<fs::path> not_source = {".o",  ".a", ".so", ".obj",
                                                 ".lo", ".s", ".S",  ".ld"};
   Invocation invocation;
@@ -81,7 +86,7 @@ Invocation understand(const std::vector<std::string>& arguments) {
     const std::string& argument = arguments[at];
     if (argument == "-o" && at + 1 < arguments.size()) {
       invocation.output = arguments[++at];
-    } else if (has_value.contains(argument)) {
+    } else if (takes_value(argument)) {
       ++at;
     } else if (argument == "-c" || argument == "-S") {
       invocation.links = false;
@@ -188,6 +193,41 @@ Result<bool> take_shortcuts(const Invocation& invocation, std::vector<std::strin
   return true;
 }
 
+Result<std::string> flag_to_load(const char* plugin) {
+  const fs::path folder = resolved("/proc/self/exe").parent_path();
+  for (const fs::path& path : {folder / plugin, folder.parent_path() / "lib" / plugin}) {
+    if (is_file(path)) return "-fpass-plugin=" + path.string();
+  }
+  return failure("{} is missing; it belongs beside hone", (folder / plugin).string());
+}
+
+// Takes Hone's own flags out of the arguments, and returns those for clang that they stand for.
+Result<std::vector<std::string>> take_own_flags(std::vector<std::string>& arguments) {
+  std::optional<std::string> stages;
+  std::vector<std::string> others;
+  for (const std::string& argument : arguments) {
+    const auto is_own = [&](std::string_view flag) { return argument.starts_with(flag); };
+    const bool is_value = !others.empty() && (others.back() == "-o" || takes_value(others.back()));
+    if (is_value || !(is_own("-fhone-") || is_own("-fno-hone-"))) {
+      others.push_back(argument);
+    } else if (argument == "-fno-hone-prune") {
+      stages.reset();
+    } else if (argument == "-fhone-prune" || is_own("-fhone-prune=")) {
+      stages = argument.substr(std::min(argument.size(), sizeof "-fhone-prune"));
+      if (!parse_stages(*stages, ','))
+        return failure(
+            "{}: choose from ranges, abcd, solve, split, version and trace, between commas",
+            argument);
+    } else {
+      return failure("unknown argument: '{}'", argument);
+    }
+  }
+  arguments = std::move(others);
+  if (!stages) return {};
+  return std::vector<std::string>{HONE_TRY(flag_to_load(HONE_PRUNE_PLUGIN)), "-Xclang", "-mllvm",
+                                  "-Xclang", fmt::format("-{}={}", kStagesOption, *stages)};
+}
+
 }  // namespace
 
 fs::path shortcut_for(const fs::path& session, std::string_view command, const fs::path& source) {
@@ -203,13 +243,7 @@ std::string linker_path() { return HONE_LLVM_BIN "/ld.lld"; }
 
 std::string llvm_version() { return HONE_LLVM_VERSION; }
 
-Result<std::string> plugin_flag() {
-  const fs::path folder = resolved("/proc/self/exe").parent_path();
-  for (const fs::path& path : {folder / HONE_PLUGIN, folder.parent_path() / "lib" / HONE_PLUGIN}) {
-    if (is_file(path)) return "-fpass-plugin=" + path.string();
-  }
-  return failure("{} is missing; it belongs beside hone", (folder / HONE_PLUGIN).string());
-}
+Result<std::string> plugin_flag() { return flag_to_load(HONE_PLUGIN); }
 
 std::vector<std::string> expand_response_files(const std::vector<std::string>& arguments) {
   std::vector<std::string> open;
@@ -220,26 +254,30 @@ std::vector<std::string> expand_response_files(const std::vector<std::string>& a
 
 Error run_compiler(Language language, const std::vector<std::string>& arguments) {
   std::vector<std::string> command = {clang_path(language)};
-  if (arguments.empty() || !arguments[0].starts_with("-cc1")) {
-    std::vector<std::string> expanded = expand_response_files(arguments);
-    const Invocation invocation = understand(expanded);
-    const auto shortened = take_shortcuts(invocation, expanded);
-    if (!shortened) return shortened.error();
-    if (*shortened && !invocation.links) _exit(0);
-    if (*shortened) {
-      command.insert(command.end(), expanded.begin(), expanded.end());
-      return replace_process(command);
-    }
-    const auto flags = added_flags(invocation);
-    if (!flags) return flags.error();
-    if (!flags->empty()) {
-      command.emplace_back("--start-no-unused-arguments");
-      command.insert(command.end(), flags->begin(), flags->end());
-      command.emplace_back("--end-no-unused-arguments");
-    }
+  const auto run = [&](const std::vector<std::string>& rest) {
+    command.insert(command.end(), rest.begin(), rest.end());
+    return replace_process(command);
+  };
+  if (!arguments.empty() && arguments[0].starts_with("-cc1")) return run(arguments);
+  std::vector<std::string> expanded = expand_response_files(arguments);
+  const size_t count = expanded.size();
+  auto flags = take_own_flags(expanded);
+  if (!flags) return flags.error();
+  const bool has_own_flags = expanded.size() != count;
+  const Invocation invocation = understand(expanded);
+  const auto shortened = take_shortcuts(invocation, expanded);
+  if (!shortened) return shortened.error();
+  if (*shortened && !invocation.links) _exit(0);
+  if (*shortened) return run(expanded);
+  const auto added = added_flags(invocation);
+  if (!added) return added.error();
+  flags->insert(flags->end(), added->begin(), added->end());
+  if (!flags->empty()) {
+    command.emplace_back("--start-no-unused-arguments");
+    command.insert(command.end(), flags->begin(), flags->end());
+    command.emplace_back("--end-no-unused-arguments");
   }
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  return replace_process(command);
+  return run(has_own_flags ? expanded : arguments);
 }
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #include "compile/passes.h"
 
 #include "compile/options.h"
+#include "prune/prune.h"
 #include "recipe/pool.h"
 
 namespace hone {
@@ -20,6 +21,7 @@ void parse(PassBuilder& builder, Manager& manager, StringRef pipeline) {
 
 PassRunner::PassRunner(TargetMachine& machine)
     : builder_(&machine), pipelines_(pool::passes().size()) {
+  prune::register_passes(builder_);
   builder_.registerModuleAnalyses(modules_);
   builder_.registerCGSCCAnalyses(components_);
   builder_.registerFunctionAnalyses(functions_);

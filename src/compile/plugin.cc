@@ -2,6 +2,7 @@
 #include <llvm/Plugins/PassPlugin.h>
 
 #include "compile/compilation.h"
+#include "prune/prune.h"
 
 namespace hone {
 namespace {
@@ -36,6 +37,7 @@ const llvm::Function* function_of(const llvm::Any& unit) {
 }
 
 void register_hooks(llvm::PassBuilder& builder) {
+  prune::register_passes(builder);
   builder.registerPipelineStartEPCallback(
       [](llvm::ModulePassManager& pipeline, llvm::OptimizationLevel level) {
         pipeline.addPass(Hook{{}, [level](llvm::Module& module, llvm::ModuleAnalysisManager&) {

@@ -68,6 +68,11 @@ constexpr Hope kLoopTeams[] = {
 constexpr Hope kPasses[] = {
   {"gvn", 0.3},
   {"gvn-hoist", 0.4},
+  {"hone-abcd", 0.2},
+  {"hone-ranges", 0.2},
+  {"hone-solve", 0.6},
+  {"hone-split", 0.4},
+  {"hone-version", 0.6},
   {"jump-threading:12", 0.5},
   {"loop-unswitch:more", 2},
   {"nary-reassociate", 0.2},

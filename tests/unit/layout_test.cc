@@ -18,8 +18,15 @@ using Folders = std::set<std::string>;
 // A folder may also include whatever its arrows lead on to.
 const std::map<std::string, Folders>& arrows() {
   static const std::map<std::string, Folders> table = {
-      {"support", {}},   {"search", {"support"}},          {"recipe", {"support"}},
-      {"loops", {}},     {"compile", {"recipe", "loops"}}, {"tune", {"compile", "search"}},
+      {"support", {}},
+      {"search", {"support"}},
+      {"recipe", {"support"}},
+      {"loops", {}},
+      {"term", {"support"}},
+      {"smt", {"term"}},
+      {"prune", {"recipe", "smt"}},
+      {"compile", {"loops", "prune"}},
+      {"tune", {"compile", "search"}},
       {"cli", {"tune"}},
   };
   return table;
@@ -75,8 +82,11 @@ std::vector<std::string> violations(const fs::path& root) {
     std::set<std::string> seen;
     if (!arrows().contains(folder)) {
       found.push_back(fmt::format("{} is in a folder that has no arrows", file));
-    } else if (folder != "compile" && folder != "loops" && needs_llvm(header, includes, seen)) {
+    } else if (!Folders{"compile", "loops", "prune"}.contains(folder) &&
+               needs_llvm(header, includes, seen)) {
       found.push_back(fmt::format("{} includes LLVM through {}", file, header));
+    } else if (header.starts_with("z3") && folder != "smt") {
+      found.push_back(fmt::format("{} includes Z3", file));
     } else if (!is_library && !may_include(folder, folder_of(header))) {
       found.push_back(fmt::format("{} may not include {}", file, header));
     }
@@ -84,7 +94,7 @@ std::vector<std::string> violations(const fs::path& root) {
   return found;
 }
 
-TEST(Layout, IncludesFollowTheArrowsAndOnlyCompileAndLoopsSeeLlvm) {
+TEST(Layout, IncludesFollowTheArrowsAndFewFoldersSeeLlvmOrZ3) {
   ASSERT_FALSE(includes_under(HONE_SOURCE_DIR).empty());
   EXPECT_THAT(violations(HONE_SOURCE_DIR), testing::IsEmpty());
 }
@@ -99,10 +109,12 @@ TEST(Layout, TheCheckSaysNo) {
   scratch.write("search/b.cc", "#include \"../tune/build.h\"\n");
   scratch.write("tune/c.cc", "#include \"compile/ir.h\"\n");
   scratch.write("other/d.cc", "#include <vector>\n");
+  scratch.write("tune/e.cc", "#include <z3++.h>\n");
   EXPECT_THAT(violations(scratch.folder()),
               testing::UnorderedElementsAre("search/a.cc may not include recipe/lock.h",
                                             "search/b.cc may not include ../tune/build.h",
                                             "tune/c.cc includes LLVM through compile/ir.h",
+                                            "tune/e.cc includes Z3",
                                             "other/d.cc is in a folder that has no arrows"));
 }
 

@@ -1,0 +1,16 @@
+// Problems in Z3's terms.
+#pragma once
+
+#include <z3++.h>
+
+#include "term/problem.h"
+
+namespace hone::smt {
+
+// Each returns a formula for every claim, and adds to the solver what defines their parts.
+std::vector<z3::expr> as_integers(const term::Problem& problem, std::span<const term::Term> claims,
+                                  z3::solver& solver);
+std::vector<z3::expr> as_bits(const term::Problem& problem, std::span<const term::Term> claims,
+                              z3::solver& solver);
+
+}  // namespace hone::smt
