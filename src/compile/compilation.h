@@ -20,6 +20,9 @@ class Compilation {
   bool before_code_generation(llvm::Module& module, llvm::TargetMachine& machine,
                               llvm::raw_pwrite_stream& output);
 
+  // Whether the vectorizer may be given other loops than clang gives it.
+  bool changes_loops() const { return speed_ != nullptr || !recipe_.start.empty(); }
+
   // The function is null for a pass on more than one.
   bool runs(llvm::StringRef pass, const llvm::Function* function);
 

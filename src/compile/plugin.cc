@@ -2,6 +2,7 @@
 #include <llvm/Plugins/PassPlugin.h>
 
 #include "compile/compilation.h"
+#include "loops/wraps.h"
 #include "prune/prune.h"
 
 namespace hone {
@@ -54,6 +55,9 @@ void register_hooks(llvm::PassBuilder& builder) {
   };
   builder.registerPipelineEarlySimplificationEPCallback(hook(&Compilation::before_inlining));
   builder.registerOptimizerEarlyEPCallback(hook(&Compilation::after_inlining));
+  builder.registerVectorizerStartEPCallback([](llvm::FunctionPassManager& pipeline, auto) {
+    pipeline.addPass(loops::VectorizerGuard{{}, [] { return compilation().changes_loops(); }});
+  });
   builder.registerAnalysisRegistrationCallback([](llvm::ModuleAnalysisManager& analyses) {
     analyses.registerPass([] { return llvm::PluginInlineAdvisorAnalysis(make_advisor); });
   });

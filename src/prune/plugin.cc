@@ -1,6 +1,7 @@
 // The passes as a plugin for stock clang and opt. Loading it adds them to the optimizing pipelines.
 #include <llvm/Plugins/PassPlugin.h>
 
+#include "loops/wraps.h"
 #include "prune/prune.h"
 #include "recipe/stages.h"
 
@@ -16,6 +17,9 @@ cl::opt<std::string> stages(
 // After inlining, which brings checks and their guards together, and before the vectorizer.
 void register_hooks(PassBuilder& builder) {
   hone::prune::register_passes(builder);
+  builder.registerVectorizerStartEPCallback([](FunctionPassManager& pipeline, auto) {
+    pipeline.addPass(hone::loops::VectorizerGuard());
+  });
   builder.registerOptimizerEarlyEPCallback(
       [&builder](ModulePassManager& pipeline, OptimizationLevel level, auto) {
         if (level == OptimizationLevel::O0) return;

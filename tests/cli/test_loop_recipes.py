@@ -7,6 +7,7 @@ from project import ProjectTest, with_clang
 
 _COMPILE = "hone-cc -O2 -Wall -Werror -c kernels.c"
 _LINK = "clang-22 kernels_main.o kernels.o -lm -o kernels"
+_with_avx2 = unittest.skipUnless(platform.machine() == "x86_64", "the fault shows with AVX2")
 
 
 class LoopRecipeTest(ProjectTest):
@@ -115,12 +116,20 @@ class WholeProgramTest(ProjectTest):
         self.write("hone.lock", f"{head}{recipe}end\n")
         self.assertEqual(self.shell(command).stderr, "")
 
-    @unittest.skipUnless(platform.machine() == "x86_64", "the fault shows with AVX2")
+    @_with_avx2
     def test_polly_on_every_loop_of_a_nest(self) -> None:
         expected = self.shell("clang-22 stacked.c && ./a.out").stdout
         loops = "".join(f"loop {number} polly=tiles\n" for number in range(8))
         self.replay("hone-cc -O3 -march=x86-64-v3 -c stacked.c", f'function "stacked"\n{loops}')
         self.assertEqual(self.shell("clang-22 stacked.o && ./a.out").stdout, expected)
+
+    @_with_avx2
+    def test_a_counter_that_wraps_is_not_vectorized_as_if_it_did_not(self) -> None:
+        expected = self.shell("clang-22 wraps.c && ./a.out").stdout
+        command = "hone-cc -O3 -march=x86-64-v3 wraps.c"
+        self.assertEqual(self.shell(f"{command} -fhone-prune && ./a.out").stdout, expected)
+        self.replay(f"{command} -c", "module inline=plain\n")
+        self.assertEqual(self.shell("clang-22 wraps.o && ./a.out").stdout, expected)
 
     def replay_with_profile(self, kind: str) -> None:
         self.shell(
