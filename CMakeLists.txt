@@ -52,8 +52,7 @@ hone_library(loops LLVM)
 target_include_directories(hone_loops SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_precompile_headers(hone_loops PRIVATE src/loops/llvm.h)
 
-hone_library(prune hone_smt LLVM)
-target_include_directories(hone_prune SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+hone_library(prune hone_loops hone_smt)
 target_precompile_headers(hone_prune PRIVATE src/prune/llvm.h <fmt/format.h>)
 
 function(hone_plugin name)
@@ -68,7 +67,7 @@ hone_plugin(hone-prune src/prune/plugin.cc)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
 list(FILTER plugin_sources EXCLUDE REGEX "/(driver|repeats).cc$")
 hone_plugin(hone-plugin ${plugin_sources})
-target_link_libraries(hone-plugin PRIVATE hone_driver hone_loops)
+target_link_libraries(hone-plugin PRIVATE hone_driver)
 target_precompile_headers(hone-plugin PRIVATE src/compile/llvm.h <nlohmann/json.hpp> <fmt/format.h>)
 
 hone_library(tune hone_driver hone_search)

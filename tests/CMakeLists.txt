@@ -14,6 +14,11 @@ target_compile_options(hone-tests PRIVATE -O0)
 target_precompile_headers(hone-tests PRIVATE
   <gmock/gmock.h> <gtest/gtest.h> <rapidcheck.h> <nlohmann/json.hpp> <fmt/format.h> <filesystem>)
 
-set_target_properties(hone-scramble hone-tests PROPERTIES
+# These need LLVM, and run long enough to be worth optimizing.
+file(GLOB prune_sources CONFIGURE_DEPENDS unit/prune/*.cc)
+add_executable(hone-prune-tests ${prune_sources})
+target_link_libraries(hone-prune-tests PRIVATE hone_prune GTest::gmock GTest::gtest_main)
+
+set_target_properties(hone-scramble hone-tests hone-prune-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(hone-tests hone)

@@ -24,8 +24,8 @@ const std::map<std::string, Folders>& arrows() {
       {"loops", {}},
       {"term", {"support"}},
       {"smt", {"term"}},
-      {"prune", {"recipe", "smt"}},
-      {"compile", {"loops", "prune"}},
+      {"prune", {"loops", "recipe", "smt"}},
+      {"compile", {"prune"}},
       {"tune", {"compile", "search"}},
       {"cli", {"tune"}},
   };
