@@ -59,6 +59,16 @@ def scrambled(folder: Path, goal: str) -> Recipe:
     return steps
 
 
+def pruned(folder: Path, stages: str | None) -> Recipe:
+    hone = _tool(folder, "hone")
+    prune = "-fhone-prune" if stages is None else f"-fhone-prune={stages}"
+
+    def steps(program: Program, flags: list[str]) -> list[Step]:
+        return [Step(_hone_compile(hone, program, [*flags, prune, "-fverify-intermediate-code"]))]
+
+    return steps
+
+
 def passes(pipeline: str, target: Target) -> Recipe:
     require({"/usr/bin/opt-22": "llvm-22"})
     opt = ["opt-22", f"-passes={pipeline}"]

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
+import checks
 import csmith
 import gcc_suite
 import gzappend
@@ -26,6 +27,7 @@ from process import SetupError, require
 from program import Program
 
 _BUILD = Path(__file__).resolve().parents[2] / "build"
+_PROGRAMS = ["csmith", "nests", "checks", "gcc", "gxx", "gzappend"]
 _LIBSTDCXX = {
     "x86-64": {"/usr/include/c++/12": "libstdc++-12-dev"},
     "aarch64": {"/usr/aarch64-linux-gnu/include/c++/12": "libstdc++-12-dev-arm64-cross"},
@@ -41,9 +43,10 @@ def _natural(text: str) -> int:
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add = parser.add_argument
-    add("--programs", choices=["csmith", "nests", "gcc", "gxx", "gzappend"], default="csmith")
-    add("--recipes", choices=["tuned", "random", "speed", "passes"], default="tuned")
+    add("--programs", choices=_PROGRAMS, default="csmith")
+    add("--recipes", choices=["tuned", "random", "speed", "prune", "passes"], default="tuned")
     add("--passes", metavar="PIPELINE", help="opt's pipeline, for --recipes passes")
+    add("--stages", metavar="LIST", help="for --recipes prune (default: all)")
     add("--count", type=_natural, help="default 20, or 1 for gzappend; 0 is all of gcc or gxx")
     add("--first-seed", type=_natural, default=1)
     add("--trials", type=_natural, default=20, help="for --recipes tuned (default 20)")
@@ -67,6 +70,8 @@ def _parse(words: list[str]) -> argparse.Namespace:
         parser.error("--jobs must be at least 1")
     if (options.recipes == "passes") != (options.passes is not None):
         parser.error("--recipes passes and --passes go together")
+    if options.stages is not None and options.recipes != "prune":
+        parser.error("--stages needs --recipes prune")
     if options.programs == "gzappend" and options.target != "x86-64":
         parser.error("--programs gzappend needs --target x86-64, which has zlib")
     if options.programs == "gxx" and options.target not in _LIBSTDCXX:
@@ -81,9 +86,12 @@ def _experiment(options: argparse.Namespace) -> Experiment:
         recipe = recipes.tuned(options.hone, options.trials)
     elif options.recipes in ("random", "speed"):
         recipe = recipes.scrambled(options.hone, "size" if options.recipes == "random" else "speed")
+    elif options.recipes == "prune":
+        recipe = recipes.pruned(options.hone, options.stages)
     else:
         recipe = recipes.passes(options.passes, target)
-    settings = repr((options.flags, options.passes, options.trials, options.first_seed))
+    pipeline = options.passes or options.stages
+    settings = repr((options.flags, pipeline, options.trials, options.first_seed))
     label = f"{options.target}-{options.recipes}-{digest(settings.encode())[:6]}"
     return Experiment(label, target, recipe, options.flags, options.work)
 
@@ -94,6 +102,8 @@ def _programs(options: argparse.Namespace) -> Iterator[Program]:
         return itertools.islice(csmith.programs(options.first_seed), 20 + 5 * options.count)
     if options.programs == "nests":
         return itertools.islice(nests.programs(options.first_seed), 20 + 5 * options.count)
+    if options.programs == "checks":
+        return itertools.islice(checks.programs(options.first_seed), 20 + 5 * options.count)
     if options.programs == "gzappend":
         return iter(gzappend.programs(options.count, options.first_seed))
     is_cxx = options.programs == "gxx"
