@@ -17,6 +17,9 @@ class Encoding {
   // That it is not poison.
   Term is_defined(Id node) const { return terms_[form_[node].root].is_defined; }
 
+  // Whether a header's phi has so few values that it may tell what a loop has done so far.
+  bool is_state(Id phi) const { return pool[value(phi)].span < kMaxStates; }
+
   Term compare(Predicate predicate, Term left, Term right);
   // What a pi-node says, and the same of defined operands.
   Term claim(Id pi);
@@ -34,6 +37,8 @@ class Encoding {
   term::Pool pool;
 
  private:
+  static constexpr uint64_t kMaxStates = 8;
+
   struct Pair {
     Term value = 0;
     Term is_defined = 0;

@@ -169,17 +169,32 @@ class Guesser {
       const Term rest = pool_.with_constant(Op::URem, way, AbsoluteValue(stride));
       if (AbsoluteValue(stride) > 1) add(pool_.with_constant(Op::Equal, rest, 0), {phi, *start});
     }
-    // A variable that is set now and then may tell, by its first value, that another is not set
-    // yet.
-    const Values& values = ranges_[phi];
-    const bool is_flag = !values.empty() && values.high(false) <= 1;
-    if (step || form_[*start].kind != Kind::Constant) return;
-    const Term is_unset = pool_.apply(Op::Equal, encoding_.value(phi), encoding_.value(*start));
+    if (!step && form_[*start].kind == Kind::Constant) guess_once_set(phi, *start);
+  }
+
+  // A variable that is set now and then may tell, by its first value, that it has not happened yet.
+  void guess_once_set(Id phi, Id start) {
+    const Term is_unset = pool_.apply(Op::Equal, encoding_.value(phi), encoding_.value(start));
+    const bool is_flag = encoding_.is_state(phi);
+    const auto add_if_set = [&](Id lesser, Id greater) {
+      for (const Term claim : orders(lesser, greater, true))
+        add(pool_.apply(Op::Or, is_unset, claim), {phi, lesser, greater});
+    };
     for (const Id subject : is_flag ? phis_ : ArrayRef(phi)) {
-      for (const Id bound : bounds_) {
-        for (const Term claim : orders(subject, bound, true))
-          add(pool_.apply(Op::Or, is_unset, claim), {phi, subject, bound});
-      }
+      for (const Id bound : bounds_) add_if_set(subject, bound);
+      if (const auto first = start_of(form_, subject); first && subject != phi)
+        add_if_set(*first, subject);
+    }
+    for (const Id other : is_flag ? ArrayRef<Id>() : phis_) add_if_set(phi, other);
+  }
+
+  // A place and a length, which stay within a bound.
+  void guess_sum(Id one, Id other) {
+    for (const Id bound : bounds_) {
+      if (form_[bound].width != form_[one].width || form_[other].width != form_[one].width)
+        continue;
+      const Term room = pool_.apply(Op::Sub, encoding_.value(bound), encoding_.value(one));
+      add(encoding_.compare(CmpInst::ICMP_ULE, encoding_.value(other), room), {one, other, bound});
     }
   }
 
@@ -211,6 +226,7 @@ class Guesser {
       }
       return;
     }
+    guess_sum(one, other);
     add_equal(one_way, other_way);
     add_equal(one_way, opposite(other_way));
     add(encoding_.compare(CmpInst::ICMP_ULE, one_way, other_way), subjects);

@@ -32,8 +32,6 @@ std::optional<bool> Inequalities::decide(Id condition) {
 }
 
 std::optional<bool> Inequalities::decide(Predicate predicate, Id left, Id right) {
-  // Against a constant, ranges know all but what differences tell.
-  if (form_[right].kind == Kind::Constant && !form_.root(left).is(Instruction::Sub)) return {};
   if (holds(predicate, left, right)) return true;
   if (holds(CmpInst::getInversePredicate(predicate), left, right)) return false;
   return {};
@@ -81,6 +79,11 @@ bool Inequalities::prove(Side lesser, Side greater, Wide slack) {
       (lesser.is_signed || !greater.is_signed))
     return slack >= 0;
   if (low(lesser) > high(greater) + slack || --steps_left_ < 0) return false;
+  // Against a constant, ranges know all but what differences tell.
+  const auto is_plain = [&](Side one, Side other) {
+    return form_[one.node].kind == Kind::Constant && !form_.root(other.node).is(Instruction::Sub);
+  };
+  if (is_plain(lesser, greater) || is_plain(greater, lesser)) return false;
   const uint64_t pair = key(lesser, greater);
   if (const auto known = memory_.find(pair); known != memory_.end()) {
     const Memory& memory = known->second;

@@ -76,7 +76,11 @@ void Premises::mention(Term term, Relevant& relevant) {
     for (const Term limit : encoding_.limits_of(variable))
       relevant.premises.push_back({{limit}, 0});
     const auto node = encoding_.node_of(variable);
-    if (node && form_.is_header_phi(*node)) relevant.headers.insert(form_[*node].block);
+    if (!node || !form_.is_header_phi(*node) || !relevant.headers.insert(form_[*node].block))
+      continue;
+    for (const Id phi : form_.phis_in(form_[*node].block)) {
+      if (encoding_.is_state(phi)) mention(encoding_.value(phi), relevant);
+    }
   }
 }
 

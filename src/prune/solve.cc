@@ -87,8 +87,8 @@ class Prover {
     return answer;
   }
 
-  Answer decide(const term::Problem& problem) {
-    return work_left_ > 0 ? charge(solver_.decide(problem, std::min(work_left_, kWorkPerQuestion)))
+  Answer decide(const term::Problem& problem, int64_t most_work = kWorkPerQuestion) {
+    return work_left_ > 0 ? charge(solver_.decide(problem, std::min(work_left_, most_work)))
                           : Answer();
   }
 
@@ -153,9 +153,36 @@ class Prover {
     return claims;
   }
 
+  // Claims that are too hard together are halved. One that is too hard alone counts as refuted.
+  Answer refute(const std::vector<Term>& premises, ArrayRef<Term> claims, int64_t most_work) {
+    if (work_left_ <= 0) return {};
+    Answer answer = decide(pose(premises, claims), most_work);
+    if (answer.verdict != Result::Unknown || claims.size() == 1) return answer;
+    answer.verdict = Result::Impossible;
+    for (const auto half :
+         {claims.take_front(claims.size() / 2), claims.drop_front(claims.size() / 2)}) {
+      Answer part = refute(premises, half, kWorkPerQuestion / 4);
+      part.refuted.resize(half.size(), part.verdict == Result::Unknown);
+      append_range(answer.refuted, part.refuted);
+      if (part.verdict == Result::Impossible) continue;
+      answer.verdict = Result::Possible;
+      break;
+    }
+    answer.refuted.resize(claims.size());
+    return answer;
+  }
+
   // True if it dropped any. An answer that is unknown drops all.
   bool drop_refuted(Id header, const Answer& answer) {
     if (answer.verdict == Result::Impossible) return false;
+    if (getenv("HD")) {
+      errs() << "b" << header << " verdict " << int(answer.verdict) << " work " << answer.work
+             << " left " << work_left_ << " n " << invariants_[header].size() << "\n";
+      if (getenv("HD")[0] == '2')
+        for (auto [i, c] : enumerate(invariants_[header]))
+          errs() << "    " << (answer.verdict == Result::Unknown || answer.refuted[i] ? "- " : "+ ")
+                 << describe(form_, encoding_, c.claim) << "\n";
+    }  // DEBUG
     size_t index = 0;
     std::erase_if(invariants_[header], [&](Claim) {
       return answer.verdict == Result::Unknown || answer.refuted[index++];
@@ -198,7 +225,7 @@ class Prover {
         for (const Premise& premise : relevant.premises) {
           if (premise.is_invariant) resting_on[premise.block].insert({header, way});
         }
-        answer = decide(pose(relevant.formulas(), claims));
+        answer = refute(relevant.formulas(), claims, kWorkPerQuestion / 2);
       }
       if (!drop_refuted(header, answer)) continue;
       unproved.insert_range(resting_on[header].takeVector());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace hone::smt {
 namespace {
@@ -103,7 +104,25 @@ Number Numbers::product(const Number& left, const Number& right) {
     }
   }
   products_.push_back(made);
+  stands_for_.emplace(made.result.formula.id(), made);
+  if (!std::exchange(is_regrouping_, true)) {
+    regroup(made);
+    regroup(turned);
+    is_regrouping_ = false;
+  }
   return made.result;
+}
+
+// (a * b) * c is (a * c) * b, and (b * c) * a.
+void Numbers::regroup(const Product& outer) {
+  const auto known = stands_for_.find(outer.left.formula.id());
+  if (known == stands_for_.end() || products_.size() >= kRelatedProducts) return;
+  const auto& [first, second, result] = known->second;
+  for (const auto& [inner, last] : {std::pair(first, second), std::pair(second, first)}) {
+    const Number part = product(inner, outer.right);
+    solver_.add(implies(outer.left.formula == result.formula,
+                        outer.result.formula == product(part, last).formula));
+  }
 }
 
 // (left - a) * (right - b) has the sign that its factors give it, at each corner and at 0 and 1.
@@ -122,7 +141,7 @@ void Numbers::bound_by_corners(const Product& product) {
   at(2, 2);
   for (const Wide a : {product.left.low, product.left.high}) {
     for (const Wide b : {product.right.low, product.right.high}) {
-      if (a != 0 || b != 0) at(a, b);
+      if ((a != 0 || b != 0) && !is_far(product.left) && !is_far(product.right)) at(a, b);
     }
   }
 }
@@ -173,6 +192,8 @@ Number Numbers::wrap(const Number& number, Wide low, unsigned width) {
     Number result = fresh(low, high);
     solver_.add(number.formula == result.formula + (numeral(size) * unknown()));
     solver_.add(is_outside(number, low, high) || result.formula == number.formula);
+    if (const auto known = stands_for_.find(number.formula.id()); known != stands_for_.end())
+      stands_for_.emplace(result.formula.id(), known->second);
     return result;
   }
   Number result = lowered(first);

@@ -60,12 +60,15 @@ class Numbers {
   z3::expr unknown();
   Number low_bits(const Number& number, unsigned count);
   void bound_by_corners(const Product& product);
+  void regroup(const Product& outer);
   void relate(const Product& one, const Product& other);
 
   z3::solver& solver_;
   z3::context& context_;
   int names_ = 0;
   std::vector<Product> products_;
+  std::map<unsigned, Product> stands_for_;  // By a formula that is the product, unless it wraps.
+  bool is_regrouping_ = false;
   // The keys are held, since Z3 uses the identity of a formula again when it is gone.
   std::vector<z3::expr> held_;
   std::map<std::pair<unsigned, unsigned>, std::pair<Number, Number>> divisions_;

@@ -68,7 +68,7 @@ Answer Solver::solve(const Problem& problem, Theory theory, uint64_t most_work) 
     state_ = std::make_unique<State>();
     z3::params settings(state_->context);
     settings.set("ctrl_c", false);
-    settings.set("arith.solver", 2U);
+
     state_->solver.set(settings);
     answer.work += kWorkToStart;
   }

@@ -48,6 +48,21 @@ std::optional<Term> with_known_right(Pool& pool, Op op, Term left, uint64_t righ
   return {};
 }
 
+// A minus sign moves outwards, where it may meet another.
+std::optional<Term> with_opposites(Pool& pool, Op op, Term left, Term right) {
+  const auto is_opposite = [&](Term term) {
+    return pool[term].op == Op::Sub && pool.is(pool[term].slots[0], 0);
+  };
+  if (commutes(op) && is_opposite(left)) std::swap(left, right);
+  if (!is_opposite(right)) return {};
+  const Term zero = pool[right].slots[0];
+  const Term plain = pool[right].slots[1];
+  if (op == Op::Add || op == Op::Sub)
+    return pool.apply(op == Op::Add ? Op::Sub : Op::Add, left, plain);
+  if (op == Op::Mul) return pool.apply(Op::Sub, zero, pool.apply(Op::Mul, left, plain));
+  return {};
+}
+
 }  // namespace
 
 size_t Pool::Hasher::operator()(const Node& node) const {
@@ -112,6 +127,7 @@ Term Pool::apply(Op op, Term left, Term right) {
   } else if (nodes_[right].op == Op::Constant && nodes_[left].op != Op::Constant) {
     simpler = with_known_right(*this, op, left, nodes_[right].value);
   }
+  if (!simpler) simpler = with_opposites(*this, op, left, right);
   if (simpler) return *simpler;
   return share({op, op >= Op::Equal ? uint8_t{1} : nodes_[left].width, 2, {left, right}});
 }

@@ -24,18 +24,19 @@ APInt checked(unsigned opcode, bool is_signed, const APInt& left, const APInt& r
 }  // namespace
 
 Interpreter::Interpreter(Function& function) : function_(function) {
-  const auto add = [&](const Value* value) {
+  const auto add = [&](Value* value) {
     if (!slots_.try_emplace(value, cells_.size()).second) return;
-    const auto* number = dyn_cast<ConstantInt>(value);
-    if (const auto* pointer = dyn_cast<ConstantExpr>(value))
-      number = cast<ConstantInt>(pointer->getOperand(0));
     const unsigned width = width_of(value->getType());
-    cells_.push_back(
-        {number ? number->getValue().zextOrTrunc(width) : APInt(width, 0), isa<UndefValue>(value)});
+    cells_.push_back({APInt(width, 0)});
+    auto* known = dyn_cast<Constant>(value);
+    if (!known || isa<Function>(known) || known->isNullValue()) return;
+    if (known->getType()->isPointerTy()) known = ConstantExpr::getPtrToInt(known, IntegerType::get(value->getContext(), width));
+    const auto* number = dyn_cast<ConstantInt>(ConstantFoldConstant(known, function.getDataLayout()));
+    cells_.back() = {number ? number->getValue() : APInt(width, 0), !number};
   };
-  for (const Argument& argument : function.args()) add(&argument);
-  for (const BasicBlock& block : function) {
-    for (const Instruction& instruction : block) {
+  for (Argument& argument : function.args()) add(&argument);
+  for (BasicBlock& block : function) {
+    for (Instruction& instruction : block) {
       add(&instruction);
       for_each(instruction.operand_values(), add);
     }
