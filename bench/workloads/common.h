@@ -34,7 +34,7 @@ static inline Bytes read_file(const char* path) {
   fseek(file, 0, SEEK_END);
   size_t size = ftell(file);
   fseek(file, 0, SEEK_SET);
-  uint8_t* data = malloc(size + 1);
+  uint8_t* data = (uint8_t*)malloc(size + 1);
   require(data && fread(data, 1, size, file) == size, path, "cannot be read");
   data[size] = 0;
   fclose(file);
@@ -45,7 +45,7 @@ static inline Bytes read_file(const char* path) {
 static inline uint64_t mix(uint64_t sum, uint64_t word) { return (sum << 7 | sum >> 57) + word; }
 
 static inline uint64_t mix_bytes(uint64_t sum, const void* data, size_t size) {
-  const uint8_t* next = data;
+  const uint8_t* next = (const uint8_t*)data;
   for (uint64_t word; size >= sizeof word; size -= sizeof word, next += sizeof word) {
     memcpy(&word, next, sizeof word);
     sum = mix(sum, word);
