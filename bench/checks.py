@@ -108,9 +108,6 @@ def main() -> int:
             print(prune_results.survivors(result, options.survivors), end="\n\n")
     if results:
         print(prune_results.summary(results))
-    if "c" in (options.names or LANGUAGES):
-        for name, reason in prune_programs.LEFT_OUT.items():
-            print(f"{name} is left out: {reason}.")
     for message in errors:
         print(f"Failed, and left out of the means: {message}")
     return 1 if errors else 0

@@ -70,8 +70,6 @@ panic = "abort"
 """
 C_CHECKS = ("-fsanitize=array-bounds,signed-integer-overflow", "-fsanitize-trap=all")
 CXX_CHECKS = ("-D_GLIBCXX_ASSERTIONS", "-DNDEBUG")
-# The workloads in C that are left out, and why.
-LEFT_OUT: dict[str, str] = {}
 
 # Files that are there, or else the contents of files to write, by name.
 Inputs = Sequence[Path] | Mapping[str, bytes]
@@ -198,5 +196,5 @@ def every() -> list[Program]:
         cxx("nlohmann_json", 5, lambda: paths(ISO_CODES, ".json", "iso_639-3", "iso_3166-2")),
         cxx("tinyobjloader", 20, model),
         cxx("tomlplusplus", 700, functools.partial(from_crates, "Cargo.toml")),
-        *(c(workload) for workload in general if workload.name not in LEFT_OUT),
+        *map(c, general),
     ]

@@ -45,7 +45,8 @@ class Path {
 // False if this path cannot take the edge.
 bool assume(Edge edge, Path& path) {
   const auto* branch = dyn_cast<BranchInst>(edge.first->getTerminator());
-  if (!branch || !branch->isConditional() || all_equal(successors(branch))) return true;
+  if (!branch || !branch->isConditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
+    return true;
   const auto* test = dyn_cast<ICmpInst>(branch->getCondition());
   if (!test || !test->getOperand(0)->getType()->isIntegerTy()) return true;
   CmpInst::Predicate predicate =
