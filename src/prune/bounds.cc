@@ -87,6 +87,8 @@ Symbol Bounds::ensure_order(Predicate predicate, Id left, Id right) {
     return Symbols::given_limit(nothing, bound(right, {is_signed, false}),
                                 known_.ranges[left].low(is_signed) + gap, false);
   const Symbol lesser = bound(left, {is_signed, true});
+  Value* limit = form_.root(right).origin;
+  if (!is_signed && is_fixed(right) && limit) return symbols_.within(lesser, *limit, gap);
   return Symbols::given(nothing, lesser, bound(right, {is_signed, false}), gap);
 }
 

@@ -44,8 +44,8 @@ class Guesser {
     for (const Id phi : form.phis_in(header)) newest_ = encoding.is_defined(phi);
     for (const Id comparison : interest.comparisons.getArrayRef().take_front(kMaxComparisons))
       study(comparison);
-    for (const auto& [condition, outcome] : ArrayRef(interest.hopes).take_front(kMaxHopes))
-      add_if_known(pool_.with_constant(Op::Equal, encoding.value(condition), outcome ? 1 : 0));
+    for (const auto& [condition, outcome] : interest.hopes.getArrayRef().take_front(kMaxHopes))
+      add_if_known(pool_.with_constant(Op::Equal, encoding.value(condition), outcome));
   }
 
   std::vector<Claim> run() {
@@ -301,8 +301,10 @@ void Guesses::note(const Test& test, bool is_open) {
       Interest& interest = interests_[header];
       interest.phis.insert_range(own);
       if (form_[comparison].kind >= Kind::Compare) interest.comparisons.insert(comparison);
-      if (is_open) interest.hopes.emplace_back(test.condition, !test.fails_if.value_or(true));
-      if (is_open && !test.fails_if) interest.hopes.emplace_back(test.condition, true);
+      // That arithmetic does not overflow seldom follows from the same of the round before.
+      if (!is_open || form_[comparison].kind == Kind::Overflows) continue;
+      interest.hopes.insert({test.condition, test.fails_if == false ? 1 : 0});
+      if (!test.fails_if) interest.hopes.insert({test.condition, 1});
     }
   }
 }

@@ -15,10 +15,9 @@ class Guesses {
   std::vector<Claim> for_loop(Id header);
 
   struct Interest {
-    llvm::SmallSetVector<Id, 4> phis;         // Those of open tests first.
-    llvm::SmallSetVector<Id, 8> comparisons;  // Likewise.
-    llvm::SmallVector<std::pair<Id, bool>>
-        hopes;  // A condition, and the outcome that is hoped for.
+    llvm::SmallSetVector<Id, 4> phis;                        // Those of open tests first.
+    llvm::SmallSetVector<Id, 8> comparisons;                 // Likewise.
+    llvm::SmallSetVector<std::pair<Id, unsigned>, 4> hopes;  // Conditions, with their outcomes.
   };
 
  private:

@@ -57,9 +57,9 @@ class Pruning {
   void prove() {
     const Form& form = known().form;
     Verdicts verdicts(form.tests.size());
-    if (stages_.ranges) prove_by_ranges(known(), report_.is_wanted(), verdicts);
-    if (stages_.abcd) prove_by_inequalities(known(), report_.is_wanted(), verdicts);
-    if (stages_.solve) prove_by_solver(known(), report_.is_wanted(), verdicts);
+    if (stages_.ranges) prove_by_ranges(known(), report_.wants_facts(), verdicts);
+    if (stages_.abcd) prove_by_inequalities(known(), report_.wants_facts(), verdicts);
+    if (stages_.solve) prove_by_solver(known(), report_.wants_facts(), verdicts);
     const auto& loops = analyses_.getResult<LoopAnalysis>(function_);
     for (const auto& [test, verdict] : zip(form.tests, verdicts)) report_.note(test, verdict);
     Rewriter rewriter(function_);

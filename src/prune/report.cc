@@ -48,6 +48,12 @@ void Report::emit(StringRef name, const Instruction& place, const std::string& t
   if (has_remarks_) function_.getContext().diagnose(Remark(kPass, name, &place) << text);
 }
 
+bool Report::wants_facts() const {
+  LLVMContext& context = function_.getContext();
+  return traces_ || context.getLLVMRemarkStreamer() ||
+         context.getDiagHandlerPtr()->isPassedOptRemarkEnabled(kPass);
+}
+
 void Report::show(const Knowledge& known) const {
   if (!traces_) return;
   errs() << "function " << function_.getName() << '\n';

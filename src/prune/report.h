@@ -9,7 +9,8 @@ class Report {
  public:
   Report(llvm::Function& function, bool traces);
 
-  bool is_wanted() const { return traces_ || has_remarks_; }
+  // Finding the facts behind a proof takes longer than the proof.
+  bool wants_facts() const;
 
   void show(const Knowledge& known) const;
   // Before the function changes.
@@ -19,6 +20,8 @@ class Report {
   void note_survivors() const;
 
  private:
+  bool is_wanted() const { return traces_ || has_remarks_; }
+
   template <class Remark>
   void emit(llvm::StringRef name, const llvm::Instruction& place, const std::string& text) const;
 

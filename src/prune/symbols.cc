@@ -186,18 +186,38 @@ Symbol Symbols::divide(const Symbol& dividend, Wide divisor, bool shifts) {
           dividend.needs};
 }
 
+// A bound below zero, of a value without a sign, is one of a check that is never reached.
+Symbol Symbols::within(const Symbol& lesser, Value& limit, Wide gap) {
+  Symbol greater = input(limit, false);
+  if (greater.needs.empty() || lesser.base == greater.base)
+    return given(constant(0), lesser, greater, gap);
+  if (lesser.typical + gap > greater.typical + kTypicalSlack) return {};
+  greater.needs = {{lesser.base, greater.base, static_cast<int64_t>(lesser.offset + gap), false}};
+  return with_needs_of(with_needs_of(constant(0), lesser), greater);
+}
+
+// Constant limits on both sides of a value are one comparison.
+size_t Symbols::cost(const Needs& needs) {
+  DenseSet<std::pair<Value*, Value*>> pairs;
+  for (const Need& need : needs)
+    pairs.insert(need.left ? std::pair(need.left, need.right) : std::pair(need.right, need.left));
+  return pairs.size();
+}
+
 Value* Symbols::test(const Needs& needs) {
-  MapVector<std::pair<Value*, Value*>, int64_t> strongest;
-  for (const auto& [left, right, gap] : needs) {
-    int64_t& known = strongest.try_emplace({left, right}, gap).first->second;
+  MapVector<std::tuple<Value*, Value*, unsigned>, int64_t> strongest;
+  for (const auto& [left, right, gap, is_signed] : needs) {
+    const unsigned predicate = is_signed ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE;
+    int64_t& known = strongest.try_emplace({left, right, predicate}, gap).first->second;
     known = std::max(known, gap);
   }
   Value* all = builder_.getTrue();
-  for (const auto& [sides, gap] : strongest) {
-    const auto [left, right] = sides;
-    Value* holds = right ? builder_.CreateICmpSLE(whole({.base = left, .offset = gap}), right)
-                         : builder_.CreateICmpSLE(left, number(-gap));
-    all = builder_.CreateAnd(holds, all);
+  for (const auto& [comparison, gap] : strongest) {
+    const auto [left, right, predicate] = comparison;
+    Value* lesser = right ? whole({.base = left, .offset = gap}) : left;
+    all = builder_.CreateAnd(builder_.CreateICmp(static_cast<CmpInst::Predicate>(predicate), lesser,
+                                                 right ? right : number(-gap)),
+                             all);
   }
   return all;
 }

@@ -8,11 +8,12 @@
 
 namespace hone::prune {
 
-// `left + gap <= right`, with a sign. A null is 0.
+// `left + gap <= right`. A null is 0.
 struct Need {
   llvm::Value* left;
   llvm::Value* right;
   int64_t gap;
+  bool is_signed = true;
 
   bool operator==(const Need&) const = default;
 };
@@ -53,6 +54,11 @@ class Symbols {
   // The same for a constant limit of any size.
   static Symbol given_limit(Symbol result, const Symbol& limited, Wide limit, bool is_upper);
 
+  // The needs for `lesser + gap <= limit`, where the limit has no sign and may be of any size.
+  Symbol within(const Symbol& lesser, llvm::Value& limit, Wide gap);
+
+  // How many comparisons the test makes.
+  static size_t cost(const Needs& needs);
   llvm::Value* test(const Needs& needs);
 
  private:

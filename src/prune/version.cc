@@ -1,5 +1,6 @@
 #include "prune/version.h"
 
+#include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -19,6 +20,12 @@ constexpr StringLiteral kFallback = "hone.fallback";
 constexpr size_t kMaxCopy = 1200;
 constexpr size_t kMaxCopyPerCheck = 120;
 
+// Rounds that a loop is taken to make, if nothing but a counter ends it, and otherwise.
+constexpr double kCountedRounds = 8;
+constexpr double kSearchRounds = 1.5;
+// Checks saved for each comparison before the loop.
+constexpr double kLeastGain = 1.4;
+
 bool is_open_check(const BasicBlock& block) {
   const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
   return branch && failing_outcome(*branch) && !is_fallback(*branch);
@@ -30,19 +37,47 @@ struct Version {
   Instruction* passes = nullptr;
 };
 
+double expected_rounds(Loop& loop, ScalarEvolution& evolution) {
+  if (loop.getHeader()->getParent()->hasProfileData()) {
+    if (const auto measured = getLoopEstimatedTripCount(&loop)) return *measured;
+  }
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  const bool is_counted = all_of(exiting, [&](BasicBlock* block) {
+    return isa<InvokeInst>(block->getTerminator()) || is_open_check(*block) ||
+           !isa<SCEVCouldNotCompute>(evolution.getExitCount(&loop, block));
+  });
+  const double rounds = is_counted ? kCountedRounds : kSearchRounds;
+  const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
+  return most == 0 ? rounds : std::min<double>(rounds, most);
+}
+
 // Leaves the test in the preheader.
-bool plan(Version& version, Knowledge& known, ScalarEvolution& evolution, size_t& budget) {
+bool plan(Version& version, Knowledge& known, FunctionAnalysisManager& analyses, size_t& budget) {
   const auto cost = cost_of_copy(version.loop->getBlocks());
   if (!cost || *cost > std::min(kMaxCopy, budget) || !version.loop->getLoopPreheader())
     return false;
+  Function& function = *version.loop->getHeader()->getParent();
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  const auto& frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
+  const auto frequency = [&](const BasicBlock* block) {
+    return static_cast<double>(frequencies.getBlockFreq(block).getFrequency());
+  };
   Bounds bounds(known, *version.loop, evolution);
   Needs all;
+  double saved = 0;
   erase_if(version.checks, [&](const Test* check) {
     const auto needs = bounds.needs_for(check->condition, check->fails_if == false);
-    if (needs) append_range(all, *needs);
-    return !needs;
+    if (!needs) return true;
+    append_range(all, *needs);
+    saved += frequency(check->user->getParent());
+    return false;
   });
-  if (*cost > kMaxCopyPerCheck * version.checks.size()) return false;
+  saved *= expected_rounds(*version.loop, evolution) /
+           std::max(frequency(version.loop->getHeader()), 1.0);
+  if (*cost > kMaxCopyPerCheck * version.checks.size() ||
+      saved < kLeastGain * static_cast<double>(Symbols::cost(all)))
+    return false;
   budget -= *cost;
   version.passes = new FreezeInst(bounds.symbols().test(all), "",
                                   version.loop->getLoopPreheader()->getTerminator()->getIterator());
@@ -110,9 +145,7 @@ bool version_loops(Function& function, FunctionAnalysisManager& analyses, Knowle
   SmallPtrSet<Loop*, 8> changing;
   for (auto& [loop, own] : candidates) {
     Version version = {loop, std::move(own)};
-    if (changing.contains(loop) ||
-        !plan(version, known, analyses.getResult<ScalarEvolutionAnalysis>(function), budget))
-      continue;
+    if (changing.contains(loop) || !plan(version, known, analyses, budget)) continue;
     for (Loop* outer = loop; outer; outer = outer->getParentLoop()) changing.insert(outer);
     for (const Test* check : version.checks)
       report.note_copy(*check, "from a copy of its loop, by a test before the loop");

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kLanes = 8;
 // Rounds in a row that may pass without a find.
-constexpr int kPatience = 48;
+constexpr int kPatience = 400;
 constexpr int kPatienceAfterFind = 6;
 constexpr size_t kNodesInUnit = 100;
 
@@ -135,11 +135,27 @@ class Walk {
     return above ? other + distance : other - distance;
   }
 
+  // A result just within the type's range, or just beyond it.
+  uint64_t invert_overflow(const Node& node, size_t side, bool holds) {
+    const unsigned width = nodes_[node.slots[0]].width;
+    if (below(3) == 0) return holds ? corner(width) : below(4);
+    const uint64_t other = at(node.slots[1 - side]);
+    const bool is_signed = node.op >= Op::AddOverflows;
+    const uint64_t largest = ones(width) >> (is_signed ? 1 : 0);
+    const uint64_t beyond = holds ? 1 : 0;
+    if (node.op == Op::MulWraps || node.op == Op::MulOverflows)
+      return other == 0 || other > largest ? 2 * beyond : (largest / other) + beyond;
+    const bool falls = is_signed && (other > largest) != (node.op == Op::SubOverflows && side == 0);
+    const uint64_t result = falls ? largest + 1 - beyond : largest + beyond;
+    if (node.op != Op::SubOverflows) return result - other;
+    return side == 0 ? result + other : other - result;
+  }
+
   uint64_t invert_comparison(const Node& node, size_t side, bool holds) {
     const unsigned width = nodes_[node.slots[0]].width;
     const uint64_t other = at(node.slots[1 - side]);
     if (node.op == Op::Equal) return holds ? other : other + (below(2) == 0 ? 1 : corner(width));
-    if (node.op > Op::Less) return holds ? corner(width) : below(4);
+    if (node.op > Op::Less) return invert_overflow(node, side, holds);
     const uint64_t bias = node.op == Op::Less ? sign_bit(width) : 0;
     return beside(other ^ bias, holds == (side == 1), holds, ones(width)) ^ bias;
   }
