@@ -73,7 +73,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Program]]:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a program, `rust`, `cxx` or `c`; default: all")
     add("--hone", type=Path, default=corpus.ROOT / "build", metavar="DIR", help="default: build")
-    add("--rounds", type=int, default=11, help="timed runs of each build; default: 11")
+    add("--rounds", type=int, default=9, help="timed runs of each build; default: 9")
     add("--no-time", action="store_true", help="only count")
     add("--survivors", type=int, default=0, metavar="N", help="list the most executed checks left")
     options = parser.parse_intermixed_args()

@@ -30,7 +30,8 @@ class Result:
 
     def seconds(self, kind: str) -> float:
         assert self.timed
-        return statistics.median(self.timed.seconds[kind])
+        # The differences are small, and a busy host only ever adds time.
+        return min(self.timed.seconds[kind])
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ bool branches(const BasicBlock& block) {
 class Splitter {
  public:
   Splitter(Function& function, const DominatorTree& tree, const LoopInfo& loops)
-      : tree_(tree), places_(places_of(function, loops)), waiting_{{&function.getEntryBlock()}} {}
+      : tree_(tree), places_(places_of(function, loops)), waiting_{{&function.getEntryBlock()}} {
+    blocks_.reserve(3 * places_.size());
+  }
 
   std::vector<Block> run() {
     while (!waiting_.empty()) {

@@ -148,6 +148,7 @@ class Builder {
 
 Form::Form(Function& function, const DominatorTree& tree, const LoopInfo& loops)
     : blocks(split_edges(function, tree, loops)) {
+  nodes.reserve(4 * blocks.size());
   Builder(*this, function.getDataLayout()).run();
 }
 
