@@ -31,8 +31,8 @@ int run_command(int count, char** arguments) {
                                "The commands for --run and --check go in quotes."
                              : "See --help.");
   });
-  app.add_subcommand("cc", "clang, with the recipes in hone.lock (also: hone-cc)");
-  app.add_subcommand("c++", "clang++, with the recipes in hone.lock (also: hone-c++)");
+  app.add_subcommand("cc", "clang, with the recipes in hone.lock and -fhone-prune (also: hone-cc)");
+  app.add_subcommand("c++", "The same for clang++ (also: hone-c++)");
   Action action;
   add_tune(app, action);
   add_report(app, action);

@@ -10,9 +10,9 @@
 #include "compile/fingerprint.h"
 #include "compile/replay.h"
 #include "compile/server.h"
+#include "prune/prune.h"
 #include "recipe/lookup.h"
 #include "recipe/pool.h"
-#include "recipe/stages.h"
 #include "support/process.h"
 
 namespace hone {
@@ -23,9 +23,14 @@ namespace {
 
 // A recipe that was found with -fhone-prune is for other code than one found without it.
 Hash with_pruning(Hash input) {
-  const auto* option =
-      static_cast<cl::opt<std::string>*>(cl::getRegisteredOptions().lookup(kStagesOption));
-  return option == nullptr ? input : combine(input, hash_text(*option));
+  const cl::Option* option = cl::getRegisteredOptions().lookup(kStagesOption);
+  if (option == nullptr) return input;
+  const Stages stages =
+      parse_stages(*static_cast<const prune::StagesOption*>(option), ',').value_or(Stages());
+  for (const auto& [name, is_on] : kStages) {
+    if (stages.*is_on && is_on != &Stages::trace) input = combine(input, hash_text(name));
+  }
+  return input;
 }
 
 }  // namespace

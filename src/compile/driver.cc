@@ -214,10 +214,8 @@ Result<std::vector<std::string>> take_own_flags(std::vector<std::string>& argume
       stages.reset();
     } else if (argument == "-fhone-prune" || is_own("-fhone-prune=")) {
       stages = argument.substr(std::min(argument.size(), sizeof "-fhone-prune"));
-      if (!parse_stages(*stages, ','))
-        return failure(
-            "{}: choose from ranges, abcd, solve, split, version and trace, between commas",
-            argument);
+      if (argument.ends_with('=') || !parse_stages(*stages, ','))
+        return failure("{}: {}", argument, kStagesHelp);
     } else {
       return failure("unknown argument: '{}'", argument);
     }

@@ -24,7 +24,8 @@ DenseMap<BasicBlock*, unsigned> places_of(Function& function, const LoopInfo& lo
       const Loop* loop = loops.getLoopFor(block);
       for (const bool leaves : {false, true}) {
         for (BasicBlock* next : successors(block)) {
-          if (leaves == (loop && !loop->contains(next))) waiting.emplace_back(next, false);
+          if (leaves == (loop != nullptr && !loop->contains(next)))
+            waiting.emplace_back(next, false);
         }
       }
     }
@@ -33,7 +34,8 @@ DenseMap<BasicBlock*, unsigned> places_of(Function& function, const LoopInfo& lo
 }
 
 bool branches(const BasicBlock& block) {
-  return isa<BranchInst, SwitchInst>(block.getTerminator()) && !block.getUniqueSuccessor();
+  return isa<BranchInst, SwitchInst>(block.getTerminator()) &&
+         block.getUniqueSuccessor() == nullptr;
 }
 
 class Splitter {
@@ -66,9 +68,9 @@ class Splitter {
  private:
   bool is_only_way(BasicBlock* from, BasicBlock* to) const {
     const DomTreeNode* parent = tree_.getNode(to)->getIDom();
-    return parent && parent->getBlock() == from && all_of(predecessors(to), [&](BasicBlock* other) {
-             return other == from || tree_.dominates(to, other);
-           });
+    return parent != nullptr && parent->getBlock() == from &&
+           all_of(predecessors(to),
+                  [&](BasicBlock* other) { return other == from || tree_.dominates(to, other); });
   }
 
   void add_children(Id id) {
@@ -92,11 +94,11 @@ class Splitter {
       blocks_[to].predecessors.push_back(from);
       blocks_[to].is_header = from >= to;
     };
-    if (BasicBlock* target = blocks_[id].target) {
+    if (const BasicBlock* target = blocks_[id].target) {
       add(blocks_[id].dominator, id);
       add(id, ids_.at(target));
     } else if (!branches(*blocks_[id].origin)) {
-      for (BasicBlock* next : targets_of(blocks_[id].origin)) add(id, ids_.at(next));
+      for (const BasicBlock* next : targets_of(blocks_[id].origin)) add(id, ids_.at(next));
     }
   }
 

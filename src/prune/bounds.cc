@@ -63,7 +63,7 @@ Symbol Bounds::ensure(Id condition, bool outcome, int depth) {
                             ? as_junction(*origin)
                             : std::nullopt;
   if (!junction) return {};
-  const Symbol first = ensure(node->operands[0], outcome, depth + 1);
+  Symbol first = ensure(node->operands[0], outcome, depth + 1);
   if (junction->is_or == outcome && first.is_known) return first;
   const Symbol second =
       ensure(node->operands[junction->parts[1]->getOperandNo()], outcome, depth + 1);
@@ -105,7 +105,7 @@ Symbol Bounds::ensure_apart(Id left, Id right) {
 Symbol Bounds::bound(Id node, End end) {
   const Values& values = known_.ranges[node];
   if (values.empty()) return {};
-  const Symbol plain =
+  Symbol plain =
       Symbols::constant(end.is_upper ? values.high(end.is_signed) : values.low(end.is_signed));
   if (values.single() || depth_ == kMaxDepth) return plain;
   const auto [known, is_new] = bounds_.try_emplace({node, end.is_signed, end.is_upper}, plain);
@@ -160,7 +160,7 @@ Symbol Bounds::hull(ArrayRef<Id> nodes, End end) {
 
 Symbol Bounds::of_pi(Id id, End end) {
   const Node& pi = form_[id];
-  const Symbol source = bound(pi.operands[0], end);
+  Symbol source = bound(pi.operands[0], end);
   const Predicate predicate =
       end.is_upper ? pi.predicate() : CmpInst::getSwappedPredicate(pi.predicate());
   const bool is_signed =
@@ -170,7 +170,7 @@ Symbol Bounds::of_pi(Id id, End end) {
   const bool carries_over = is_signed == end.is_signed || end.is_signed == end.is_upper ||
                             known_.ranges[id].has_no_sign();
   // An earlier check would only repeat what the source tells.
-  const bool is_idle = form_.blocks[pi.block].passes_check && source.base;
+  const bool is_idle = form_.blocks[pi.block].passes_check && source.base != nullptr;
   if (!limits || !carries_over || is_idle) return source;
   const int gap = ICmpInst::isLT(predicate) ? 1 : 0;
   const Symbol limit = symbols_.add(bound(pi.operands[1], {is_signed, end.is_upper}),
@@ -188,7 +188,7 @@ Symbol Bounds::of_cast(const Node& node, End end) {
   const Id operand = node.operands[0];
   if (node.code == Instruction::ZExt) return bound(operand, {false, end.is_upper});
   const End inner = {end.is_signed || node.code == Instruction::SExt, end.is_upper};
-  const Symbol result = bound(operand, inner);
+  Symbol result = bound(operand, inner);
   const bool is_exact =
       node.code == Instruction::SExt ? end.is_signed : (node.flags & no_wrap(end.is_signed)) != 0;
   if (is_exact || (node.code == Instruction::SExt && !end.is_upper)) return result;
@@ -209,7 +209,7 @@ Symbol Bounds::product(const Symbol& left_low, const Symbol& left_high, const Sy
     const Symbol low = symbols_.multiply(left_low, factor);
     return symbols_.extreme(low, symbols_.multiply(left_high, factor), is_upper);
   };
-  const Symbol first = with(right_low);
+  Symbol const first = with(right_low);
   return symbols_.extreme(first, with(right_high), is_upper);
 }
 
@@ -218,7 +218,7 @@ Symbol Bounds::unwrapped(const Node& node, End end) {
   const Id left = node.operands[0];
   const Id right = node.operands[1];
   if (node.code == Instruction::Add || node.code == Instruction::Sub) {
-    const Symbol first = bound(left, end);
+    Symbol const first = bound(left, end);
     if (node.code == Instruction::Sub)
       return symbols_.add(first,
                           symbols_.multiply(bound(right, end.opposite()), Symbols::constant(-1)));
@@ -242,7 +242,7 @@ Symbol Bounds::of_arithmetic(const Node& node, End end) {
   const bool is_exact = (node.flags & no_wrap(end.is_signed)) != 0;
   const End inner = {is_exact || (node.flags & kNoSignedWrap) == 0 ? end.is_signed : true,
                      end.is_upper};
-  const Symbol result = unwrapped(node, inner);
+  Symbol result = unwrapped(node, inner);
   if (is_exact || !result.is_known) return result;
   if (inner.is_signed != end.is_signed && !end.is_upper) return result;
   return Symbols::given_limit(
@@ -279,7 +279,7 @@ Symbol Bounds::step(Id id, Id phi, bool is_upper, int depth) {
   if (is_fixed(id) || depth == kMaxDepth || --steps_left_ < 0) return {};
   if (node.is(Instruction::Add) || node.is(Instruction::Sub)) {
     const bool adds = node.is(Instruction::Add);
-    for (size_t at = 0; at < (adds ? 2 : 1); ++at) {
+    for (int at = 0; at < (adds ? 2 : 1); ++at) {
       const Symbol earlier = step(node.operands[at], phi, is_upper, depth + 1);
       if (!earlier.is_known) continue;
       const Symbol more = bound(node.operands[1 - at], {true, is_upper == adds});
@@ -361,7 +361,7 @@ const Symbol& Bounds::rounds() {
   Symbol least;
   for (BasicBlock* block : exiting) {
     const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
-    if (!branch || failing_outcome(*branch)) continue;
+    if (branch == nullptr || failing_outcome(*branch)) continue;
     const SCEV* count = evolution_.getExitCount(&loop_, block, ScalarEvolution::SymbolicMaximum);
     Instruction* place = loop_.getLoopPreheader()->getTerminator();
     SCEVExpander expander(evolution_, "rounds");

@@ -47,7 +47,7 @@ class Bounds {
   bool needs_start(Id phi);
   bool comes_from(Id id, Id phi);
   Symbol of_phi(Id phi, End end);
-  Symbol step(Id node, Id phi, bool is_upper, int depth);
+  Symbol step(Id id, Id phi, bool is_upper, int depth);
   Symbol after_all_rounds(Id phi, End end);
   const Symbol& rounds();
 

@@ -44,7 +44,7 @@ std::optional<bool> failing_outcome(const BranchInst& branch) {
 std::optional<Junction> as_junction(Value& condition) {
   using namespace PatternMatch;
   auto* instruction = dyn_cast<Instruction>(&condition);
-  if (!instruction || !match(instruction, m_LogicalOp())) return {};
+  if (instruction == nullptr || !match(instruction, m_LogicalOp())) return {};
   const bool is_or = match(instruction, m_LogicalOr());
   const unsigned second = is_or && isa<SelectInst>(instruction) ? 2 : 1;
   return Junction{is_or, {&instruction->getOperandUse(0), &instruction->getOperandUse(second)}};

@@ -13,8 +13,20 @@ bool may_copy(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   return !isa<AllocaInst, IndirectBrInst, CallBrInst>(instruction) &&
          !instruction.getType()->isTokenTy() &&
-         !(call && (call->cannotDuplicate() || call->isConvergent() ||
-                    call->hasFnAttr(Attribute::ReturnsTwice)));
+         !(call != nullptr && (call->cannotDuplicate() || call->isConvergent() ||
+                               call->hasFnAttr(Attribute::ReturnsTwice)));
+}
+
+void join_exits(BasicBlock& block, const SmallPtrSetImpl<BasicBlock*>& region,
+                const ValueToValueMapTy& copies) {
+  for (BasicBlock* next : successors(&block)) {
+    if (region.contains(next)) continue;
+    for (PHINode& phi : next->phis()) {
+      Value* value = phi.getIncomingValueForBlock(&block);
+      Value* copied = copies.lookup(value);
+      phi.addIncoming(copied ? copied : value, llvm::cast<BasicBlock>(copies.lookup(&block)));
+    }
+  }
 }
 
 // Gives the uses beyond the region and its copy whichever of the two values reaches them.
@@ -56,7 +68,7 @@ void copy_region(ArrayRef<BasicBlock*> region, ArrayRef<BasicBlock*> entries,
   BasicBlock* first = region.front();
   const SmallPtrSet<BasicBlock*, 16> inside(region.begin(), region.end());
   SmallVector<BasicBlock*> blocks;
-  for (BasicBlock* block : region) {
+  for (const BasicBlock* block : region) {
     blocks.push_back(CloneBasicBlock(block, copies, ".copy", first->getParent()));
     blocks.back()->moveBefore(first);
     copies[block] = blocks.back();
@@ -73,16 +85,7 @@ void copy_region(ArrayRef<BasicBlock*> region, ArrayRef<BasicBlock*> entries,
   }
   for (BasicBlock* entry : entries)
     entry->getTerminator()->replaceSuccessorWith(first, blocks.front());
-  for (const auto [block, copy] : zip(region, blocks)) {
-    for (BasicBlock* next : successors(block)) {
-      if (inside.contains(next)) continue;
-      for (PHINode& phi : next->phis()) {
-        Value* value = phi.getIncomingValueForBlock(block);
-        Value* copied = isa<Instruction>(value) ? copies.lookup(value) : nullptr;
-        phi.addIncoming(copied ? copied : value, copy);
-      }
-    }
-  }
+  for (BasicBlock* block : region) join_exits(*block, inside, copies);
   for (BasicBlock* block : region) {
     for (Instruction& original : *block) {
       if (Value* copy = copies.lookup(&original))

@@ -159,7 +159,7 @@ Term Encoding::overflows(unsigned opcode, bool is_signed, Term left, Term right)
                      pool.apply(Op::Shl, pool.constant(width, 1), right));
   const Term back =
       pool.apply(is_signed ? Op::AShr : Op::LShr, pool.apply(Op::Shl, left, right), right);
-  return compare(CmpInst::ICMP_NE, back, left);
+  return compare(CmpInst::ICMP_NE, left, back);
 }
 
 // Ranges count on all of these but `exact`, so none may be left out.

@@ -25,6 +25,15 @@ SmallSetVector<Id, 16> sources_of(const Form& form, Id node, function_ref<bool(I
   return seen;
 }
 
+// By their headers.
+MapVector<Id, SmallVector<Id>> phis_behind(const Form& form, Id node) {
+  MapVector<Id, SmallVector<Id>> phis;
+  for (const Id source : sources_of(form, node, [](Id) { return true; })) {
+    if (form.is_header_phi(source)) phis[form[source].block].push_back(source);
+  }
+  return phis;
+}
+
 std::optional<Id> start_of(const Form& form, Id phi) {
   const Id header = form[phi].block;
   if (form.blocks[header].predecessors[1] < header) return {};
@@ -68,7 +77,7 @@ class Guesser {
 
   bool is_pointer(Id node) const {
     const Value* origin = form_.root(node).origin;
-    return origin && origin->getType()->isPointerTy();
+    return origin != nullptr && origin->getType()->isPointerTy();
   }
 
   // Its parts that the loop does not change are bounds, and its reading is one to try.
@@ -121,10 +130,11 @@ class Guesser {
       const bool is_same = ranges_[one].has_no_sign() && ranges_[other].has_no_sign();
       const bool is_wanted = is_signed ? readings_[1] || !readings_[0] || has_sign_ : readings_[0];
       if (is_same ? is_signed : !is_wanted) continue;
-      const Term left = widened(encoding_.value(one), form_[other].width, is_signed);
-      const Term right = widened(encoding_.value(other), form_[one].width, is_signed);
+      const Term lesser = widened(encoding_.value(one), form_[other].width, is_signed);
+      const Term greater = widened(encoding_.value(other), form_[one].width, is_signed);
       const Op less = is_signed ? Op::Less : Op::Below;
-      claims.append({pool_.apply(less, left, right), pool_.negate(pool_.apply(less, right, left))});
+      claims.append(
+          {pool_.apply(less, lesser, greater), pool_.negate(pool_.apply(less, greater, lesser))});
     }
     return claims;
   }
@@ -292,11 +302,7 @@ void Guesses::note(const Test& test, bool is_open) {
   };
   for (const Id comparison : sources_of(form_, test.condition, is_logical)) {
     if (form_[comparison].kind < Kind::Compare && !form_.is_header_phi(comparison)) continue;
-    MapVector<Id, SmallVector<Id>> phis;
-    for (const Id source : sources_of(form_, comparison, [](Id) { return true; })) {
-      if (form_.is_header_phi(source)) phis[form_[source].block].push_back(source);
-    }
-    for (const auto& [header, own] : phis) {
+    for (const auto& [header, own] : phis_behind(form_, comparison)) {
       if (!is_open && !interests_.contains(header)) continue;
       Interest& interest = interests_[header];
       interest.phis.insert_range(own);

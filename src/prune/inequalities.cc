@@ -206,21 +206,23 @@ bool Inequalities::through_pi(const Goal& goal, const Node& pi) {
 bool Inequalities::through_part(const Goal& goal, const Node& part) {
   const Id result = part.operands[1];
   if (ranges_[result].empty() || ranges_[part.operands[2]].empty()) return true;
-  for (const bool is_signed : {false, true}) {
-    if (!carries_over(is_signed, goal.own.is_signed, goal.is_lesser)) continue;
-    const Side other = {part.operands[2], is_signed};
-    const bool is_exact = (part.flags & no_wrap(is_signed)) != 0;
-    std::optional<Wide> gain;
-    if (part.code == Instruction::Add && is_exact)
-      gain = goal.is_lesser ? low(other) : -high(other);
-    if (part.code == Instruction::Sub && is_exact && part.value == 0)
-      gain = goal.is_lesser ? -high(other) : low(other);
-    if (part.code == (is_signed ? Instruction::SExt : Instruction::ZExt)) gain = 0;
-    if (part.code == Instruction::Trunc && is_exact) gain = 0;
-    if (part.code == (goal.is_lesser ? Instruction::Or : Instruction::And) && !is_signed) gain = 0;
-    if (gain && follow(goal, {result, is_signed}, *gain)) return true;
-  }
-  return false;
+  return any_of(std::array{false, true}, [&](bool is_signed) {
+    const auto gain = gain_to_result(part, is_signed, goal.is_lesser);
+    return gain && carries_over(is_signed, goal.own.is_signed, goal.is_lesser) &&
+           follow(goal, {result, is_signed}, *gain);
+  });
+}
+
+// By how much an operand is at least below the result, or above it.
+std::optional<Wide> Inequalities::gain_to_result(const Node& part, bool is_signed,
+                                                 bool is_below) const {
+  const Side other = {part.operands[2], is_signed};
+  if (part.code == (is_signed ? Instruction::SExt : Instruction::ZExt)) return 0;
+  if (part.code == (is_below ? Instruction::Or : Instruction::And) && !is_signed) return 0;
+  if ((part.flags & no_wrap(is_signed)) == 0) return {};
+  if (part.code == Instruction::Add) return is_below ? low(other) : -high(other);
+  if (part.code == Instruction::Sub && part.value == 0) return is_below ? -high(other) : low(other);
+  return part.code == Instruction::Trunc ? std::optional<Wide>(0) : std::nullopt;
 }
 
 bool Inequalities::through_cast(const Goal& goal, const Node& cast) {

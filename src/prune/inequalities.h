@@ -56,6 +56,7 @@ class Inequalities {
   bool through_phi(const Goal& goal);
   bool through_pi(const Goal& goal, const Node& pi);
   bool through_part(const Goal& goal, const Node& part);
+  std::optional<Wide> gain_to_result(const Node& part, bool is_signed, bool is_below) const;
   bool through_cast(const Goal& goal, const Node& cast);
   bool through_sum(const Goal& goal, const Node& sum, bool is_signed);
   bool through_difference(const Goal& goal, const Node& difference, bool is_signed);

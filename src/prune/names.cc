@@ -171,7 +171,13 @@ void Names::learn_of_parts(Id condition, bool holds, int& budget) {
     descend(holds ? 1 : 2, holds);
   } else if (node.is(Instruction::Xor) && is_constant(1, true)) {
     descend(0, !holds);
-  } else if (node.kind == Kind::Compare) {
+  } else {
+    learn_of_test(node, holds);
+  }
+}
+
+void Names::learn_of_test(const Node& node, bool holds) {
+  if (node.kind == Kind::Compare) {
     const Predicate predicate =
         holds ? node.predicate() : CmpInst::getInversePredicate(node.predicate());
     learn_comparison(predicate, node.operands[0], node.operands[1]);

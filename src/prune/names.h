@@ -43,6 +43,7 @@ class Names {
   bool is_stale(Id node, int depth) const;
   bool is_worth_naming(Id node) const;
   void learn_of_parts(Id condition, bool holds, int& budget);
+  void learn_of_test(const Node& node, bool holds);
   void learn_comparison(Predicate predicate, Id left, Id right);
   void learn_of_operands(Id result, Id operation, int depth);
 

@@ -3,23 +3,17 @@
 
 #include "loops/wraps.h"
 #include "prune/prune.h"
-#include "recipe/stages.h"
 
 namespace {
 
 using namespace llvm;
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how LLVM learns of an option.
-cl::opt<std::string> stages(
-    hone::kStagesOption,
-    cl::desc("Of ranges, abcd, solve, split, version and trace, between commas"));
+hone::prune::StagesOption stages(hone::kStagesOption, cl::desc(hone::kStagesHelp));
 
 // After inlining, which brings checks and their guards together, and before the vectorizer.
 void register_hooks(PassBuilder& builder) {
   hone::prune::register_passes(builder);
-  builder.registerVectorizerStartEPCallback([](FunctionPassManager& pipeline, auto) {
-    pipeline.addPass(hone::loops::VectorizerGuard());
-  });
   builder.registerOptimizerEarlyEPCallback(
       [&builder](ModulePassManager& pipeline, OptimizationLevel level, auto) {
         if (level == OptimizationLevel::O0) return;
@@ -27,6 +21,7 @@ void register_hooks(PassBuilder& builder) {
         std::ranges::replace(list, ',', ';');
         if (auto error = builder.parsePassPipeline(pipeline, "function(hone-prune<" + list + ">)"))
           reportFatalUsageError(std::move(error));
+        pipeline.addPass(createModuleToFunctionPassAdaptor(hone::loops::VectorizerGuard()));
       });
 }
 

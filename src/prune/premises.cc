@@ -17,6 +17,7 @@ constexpr int kRounds = 3;
 
 std::vector<Term> Relevant::formulas() const {
   std::vector<Term> terms;
+  terms.reserve(premises.size());
   for (const Premise& premise : premises) terms.push_back(premise.formula);
   return terms;
 }

@@ -16,22 +16,24 @@ class Explainer {
  public:
   explicit Explainer(const Knowledge& known) : form_(known.form), ranges_(known.ranges) {}
 
-  void add_facts(ArrayRef<Id> pis, Verdict& verdict) {
+  void add_facts(ArrayRef<Id> pis, const Test& test, Verdict& verdict) {
     for (const Id pi : pis) {
       if (form_[form_[pi].operands[1]].root == form_[pi].root) continue;
-      add(located(form_, form_[pi].block, describe(form_, encoding(), encoding().claim(pi))),
-          verdict);
+      std::string fact =
+          located(form_, form_[pi].block, describe(form_, encoding(), encoding().claim(pi)));
+      if (form_[pi].block > test.block) fact += " on the round before";
+      add(std::move(fact), verdict);
     }
   }
 
   // The values that were compared, and the pi-nodes that narrowed them.
-  void add_values(Id condition, Verdict& verdict) {
+  void add_values(const Test& test, Verdict& verdict) {
     SmallSetVector<Id, kNodesExplained> seen;
-    seen.insert(condition);
+    seen.insert(test.condition);
     for (size_t at = 0; at < std::min(seen.size(), kNodesExplained); ++at) {
       const Node& node = form_[seen[at]];
       if (node.kind == Kind::Pi && ranges_[seen[at]] != ranges_[node.operands[0]])
-        add_facts(seen[at], verdict);
+        add_facts(seen[at], test, verdict);
       for (const Id operand :
            ArrayRef(node.operands).take_front(node.kind == Kind::Overflows ? 2 : 4)) {
         if (form_[operand].kind == Kind::Constant ||
@@ -65,7 +67,7 @@ void prove_by_ranges(const Knowledge& known, bool explains, Verdicts& verdicts) 
     const auto outcome = known.ranges.decide(test);
     if (verdict.outcome || !outcome) continue;
     verdict = {outcome, "ranges"};
-    if (explains) explainer.add_values(test.condition, verdict);
+    if (explains) explainer.add_values(test, verdict);
   }
 }
 
@@ -77,7 +79,7 @@ void prove_by_inequalities(Knowledge& known, bool explains, Verdicts& verdicts) 
     const auto outcome = known.inequalities.decide(test.condition);
     if (!outcome) continue;
     verdict = {outcome, "inequalities"};
-    if (explains) explainer.add_facts(known.inequalities.facts(), verdict);
+    if (explains) explainer.add_facts(known.inequalities.facts(), test, verdict);
   }
 }
 

@@ -3,7 +3,6 @@
 #include "prune/rewrite.h"
 #include "prune/split.h"
 #include "prune/version.h"
-#include "recipe/stages.h"
 
 namespace hone::prune {
 
@@ -67,7 +66,8 @@ class Pruning {
     for (const auto& [test, verdict] : zip(form.tests, verdicts)) {
       if (!verdict.outcome) continue;
       rewriter.settle(form, test, *verdict.outcome);
-      frees_loop = frees_loop || (test.fails_if && loops.getLoopFor(test.user->getParent()));
+      frees_loop =
+          frees_loop || (test.fails_if && (loops.getLoopFor(test.user->getParent()) != nullptr));
     }
     if (rewriter.finish()) forget();
     if (frees_loop && !function_.hasOptSize()) clean_up_.run(function_, analyses_);

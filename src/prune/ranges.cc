@@ -83,7 +83,7 @@ class Propagation {
  private:
   void settle() {
     for (int next = stale_blocks_.find_first(); work_left_ >= 0;) {
-      if (!loops_.empty() && (next < 0 || loops_.begin()->first < static_cast<Id>(next))) {
+      if (!loops_.empty() && (next < 0 || std::cmp_less(loops_.begin()->first, next))) {
         next = -loops_.begin()->second;
         loops_.erase(loops_.begin());
       }
@@ -109,7 +109,7 @@ class Propagation {
     for (const Id node : form_.nodes_in(id)) {
       if (!reached) break;
       if (stale_nodes_[node]) update(node, id);
-      reached = !block.target || !values_[node].empty();
+      reached = block.target == nullptr || !values_[node].empty();
     }
     --work_left_;
     if (reached == reached_[id] || reached == is_narrowing_) return;

@@ -50,7 +50,7 @@ void Report::emit(StringRef name, const Instruction& place, const std::string& t
 
 bool Report::wants_facts() const {
   LLVMContext& context = function_.getContext();
-  return traces_ || context.getLLVMRemarkStreamer() ||
+  return traces_ || context.getLLVMRemarkStreamer() != nullptr ||
          context.getDiagHandlerPtr()->isPassedOptRemarkEnabled(kPass);
 }
 
@@ -84,7 +84,7 @@ void Report::note_survivors() const {
   if (!is_wanted()) return;
   for (const BasicBlock& block : function_) {
     const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
-    if (!branch || !failing_outcome(*branch)) continue;
+    if (branch == nullptr || !failing_outcome(*branch)) continue;
     std::string_view reason = reasons_.lookup_or(branch->getDebugLoc().get(), "no proof was found");
     if (is_fallback(*branch))
       reason = "this copy of its loop runs when the test before the loop fails";

@@ -13,7 +13,7 @@ WithOverflowInst* checked_by(Value* condition, Instruction& branch) {
   auto* flag = dyn_cast<ExtractValueInst>(condition);
   auto* call = flag ? dyn_cast<WithOverflowInst>(flag->getAggregateOperand()) : nullptr;
   const bool follows =
-      call && flag->getIndices()[0] == 1 && call->getParent() == branch.getParent() &&
+      call != nullptr && flag->getIndices()[0] == 1 && call->getParent() == branch.getParent() &&
       isGuaranteedToTransferExecutionToSuccessor(call->getIterator(), branch.getIterator());
   return follows ? call : nullptr;
 }
@@ -28,7 +28,7 @@ void make_exact(WithOverflowInst& call, SmallVectorImpl<WeakTrackingVH>& unused)
   unused.emplace_back(result);
   for (User* user : call.users()) {
     auto* part = dyn_cast<ExtractValueInst>(user);
-    if (!part || part->getIndices()[0] != 0) continue;
+    if (part == nullptr || part->getIndices()[0] != 0) continue;
     part->replaceAllUsesWith(result);
     unused.emplace_back(part);
   }
@@ -78,8 +78,8 @@ bool Rewriter::finish() {
     if (call) make_exact(*llvm::cast<WithOverflowInst>(call), unused_);
   }
   for (const auto& [branch, dead] : dead_targets_) remove_cases(*branch, dead);
-  for (size_t at = 0; at < users_.size(); ++at) {
-    auto* user = dyn_cast_or_null<Instruction>(users_[at]);
+  while (!users_.empty()) {
+    auto* user = dyn_cast_or_null<Instruction>(users_.pop_back_val());
     Value* simpler = user ? simplifyInstruction(user, function_.getDataLayout()) : nullptr;
     if (!simpler || user->use_empty()) continue;
     if (user->hasOneUse()) users_.emplace_back(user->user_back());

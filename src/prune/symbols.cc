@@ -63,7 +63,7 @@ Symbol Symbols::given_limit(Symbol result, const Symbol& limited, Wide limit, bo
   return given(std::move(result), constant(std::max(limit, -kLargest)), limited);
 }
 
-Symbol Symbols::fit(Symbol symbol, Wide limit) {
+Symbol Symbols::fit(const Symbol& symbol, Wide limit) {
   if (symbol.offset < -limit || symbol.offset > limit) return {};
   Symbol result = given_limit(given_limit(symbol, symbol, limit, true), symbol, -limit, false);
   result.least = std::max(result.least, -limit);
@@ -76,6 +76,8 @@ Value* Symbols::compute(unsigned opcode, Value* left, Value* right) {
   if (result) return result;
   if (opcode == Instruction::Freeze) {
     result = isGuaranteedNotToBeUndefOrPoison(left) ? left : builder_.CreateFreeze(left);
+  } else if (opcode == Instruction::ExtractValue) {
+    result = builder_.CreateExtractValue(left, 0);
   } else if (Instruction::isCast(opcode)) {
     result =
         builder_.CreateCast(static_cast<Instruction::CastOps>(opcode), left, builder_.getInt64Ty());
@@ -90,6 +92,8 @@ Value* Symbols::compute(unsigned opcode, Value* left, Value* right) {
 }
 
 Symbol Symbols::input(Value& value, bool is_signed) {
+  if (isa<WithOverflowInst>(value))
+    return input(*compute(Instruction::ExtractValue, &value, nullptr), is_signed);
   if (!value.getType()->isIntOrPtrTy() || value.getType()->getScalarSizeInBits() > 64) return {};
   const bool is_pointer = value.getType()->isPointerTy();
   Value* frozen = compute(Instruction::Freeze, &value, nullptr);

@@ -62,7 +62,7 @@ class Symbols {
   llvm::Value* test(const Needs& needs);
 
  private:
-  static Symbol fit(Symbol symbol, Wide limit);
+  static Symbol fit(const Symbol& symbol, Wide limit);
   llvm::Value* whole(const Symbol& symbol);
   llvm::Value* compute(unsigned opcode, llvm::Value* left, llvm::Value* right);
   llvm::Value* number(Wide value) { return builder_.getInt64(static_cast<uint64_t>(value)); }

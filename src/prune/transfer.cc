@@ -168,7 +168,7 @@ Values cast(Operation operation, const Values& operand, unsigned width) {
   const uint64_t sign = term::sign_bit(from);
   Spans spans;
   const auto add = [&](uint64_t first, uint64_t last) {
-    if (last - first >= term::ones(width)) return spans.push_back({0, term::ones(width)});
+    if (last - first >= term::ones(width)) last = first - 1;
     const uint64_t extension = is_signed && first >= sign ? ~term::ones(from) : 0;
     spans.push_back(
         {(first | extension) & term::ones(width), (last | extension) & term::ones(width)});

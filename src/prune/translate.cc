@@ -70,7 +70,7 @@ SmallVector<Value*, 3> Translator::inputs_of(Instruction& instruction) const {
   SmallVector<Value*, 3> inputs;
   if (auto* extract = dyn_cast<ExtractValueInst>(&instruction)) {
     auto* call = dyn_cast<WithOverflowInst>(extract->getAggregateOperand());
-    if (!call || inputs_of(*call).empty()) return {};
+    if (call == nullptr || inputs_of(*call).empty()) return {};
     if (extract->getIndices()[0] == 0) return {call};
     return {call, call->getLHS(), call->getRHS()};
   }
@@ -169,7 +169,8 @@ Id Translator::arithmetic(BinaryOperator& instruction) {
       return names_.binary({Instruction::Add, kNoWrap}, left, right);
     if (instruction.getOpcode() == Instruction::Xor && form_[right].kind == Kind::Constant &&
         form_[right].value == term::ones(form_[right].width)) {
-      return names_.binary({Instruction::Sub, kNoWrap}, right, left);
+      return names_.binary({Instruction::Sub, kNoWrap},
+                           names_.constant(form_[left].width, ~uint64_t{0}), left);
     }
   }
   return names_.binary({instruction.getOpcode(), flags_of(instruction)}, left, right);
@@ -226,8 +227,8 @@ Id Translator::intrinsic(IntrinsicInst& call) {
   const Id zero = names_.constant(width, 0);
   if (call.getIntrinsicID() == Intrinsic::abs) {
     const unsigned flags = form_[right].value != 0 ? kNoSignedWrap : 0;
-    return pick(CmpInst::ICMP_SLT, zero, names_.binary({Instruction::Sub, flags}, zero, left),
-                left);
+    return pick(CmpInst::ICMP_SLT, zero,
+                names_.binary({Instruction::Sub, flags}, names_.constant(width, 0), left), left);
   }
   if (call.getIntrinsicID() == Intrinsic::usub_sat) {
     return pick(CmpInst::ICMP_ULT, right, zero,

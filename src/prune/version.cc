@@ -28,7 +28,7 @@ constexpr double kLeastGain = 1.4;
 
 bool is_open_check(const BasicBlock& block) {
   const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
-  return branch && failing_outcome(*branch) && !is_fallback(*branch);
+  return branch != nullptr && failing_outcome(*branch) && !is_fallback(*branch);
 }
 
 struct Version {
@@ -116,7 +116,7 @@ bool prepare_loops(Function& function, FunctionAnalysisManager& analyses) {
   auto& loops = analyses.getResult<LoopAnalysis>(function);
   SmallSetVector<Loop*, 8> checked;
   for (const BasicBlock& block : function) {
-    if (Loop* loop = loops.getLoopFor(&block); loop && is_open_check(block)) checked.insert(loop);
+    if (loops.getLoopFor(&block) && is_open_check(block)) checked.insert(loops.getLoopFor(&block));
   }
   for (Loop* loop : checked) {
     if (!loop->getLoopPreheader())
@@ -131,11 +131,11 @@ bool version_loops(Function& function, FunctionAnalysisManager& analyses, Knowle
   auto& loops = analyses.getResult<LoopAnalysis>(function);
   MapVector<Loop*, SmallVector<const Test*>> checks;
   for (const Test& test : known.form.tests) {
-    Loop* loop = loops.getLoopFor(test.user->getParent());
+    const Loop* loop = loops.getLoopFor(test.user->getParent());
     if (loop && test.fails_if && is_open_check(*test.user->getParent()) &&
         known.ranges.reaches(test.block) &&
         loop->contains(llvm::cast<Instruction>(test.use->getUser()))) {
-      checks[loop].push_back(&test);
+      checks[loops.getLoopFor(test.user->getParent())].push_back(&test);
     }
   }
   auto candidates = checks.takeVector();

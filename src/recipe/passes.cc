@@ -25,7 +25,7 @@ constexpr Pass kPasses[] = {
   {"hone-abcd", 0.15},
   {"hone-ranges", 0.15},
   {"hone-solve", 0.15},
-  {"hone-split", 0.1},
+  {"hone-split", 0.02},
   {"hone-version", 0},
   {"indvars", 0.34, "loop(indvars)"},
   {"indvars:no-widen", 0.37, "loop(indvars)", "indvars-widen-indvars=0"},

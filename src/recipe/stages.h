@@ -10,6 +10,8 @@ namespace hone {
 
 // The LLVM option that lists them for the plugin.
 inline constexpr char kStagesOption[] = "hone-prune-stages";
+inline constexpr char kStagesHelp[] =
+    "choose from ranges, abcd, solve, split, version and trace, between commas";
 
 struct Stages {
   bool ranges = false;

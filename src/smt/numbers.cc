@@ -32,8 +32,9 @@ bool is_far(const Number& number) { return number.low <= -kFar || number.high >=
 }  // namespace
 
 expr Numbers::numeral(Wide value) const {
-  if (value == static_cast<int64_t>(value)) return context_.int_val(static_cast<int64_t>(value));
-  if (value == static_cast<uint64_t>(value)) return context_.int_val(static_cast<uint64_t>(value));
+  if (value >= INT64_MIN && value <= INT64_MAX)
+    return context_.int_val(static_cast<int64_t>(value));
+  if (value >> 64 == 0) return context_.int_val(static_cast<uint64_t>(value));
   return context_.int_val(fmt::format("{}", value).c_str());
 }
 

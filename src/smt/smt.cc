@@ -43,7 +43,7 @@ bool suits_bits(const Problem& problem) {
                             node.op == Op::MulWraps || node.op == Op::MulOverflows;
     const bool is_known = right.op == Op::Constant;
     if (multiplies && right.width > kWidestProduct &&
-        !(is_known && std::popcount(right.value) == 1))
+        (!is_known || !std::has_single_bit(right.value)))
       return false;
     const bool is_bitwise = node.op >= Op::Shl && node.op <= Op::Xor && node.width > 1;
     is_inexact = is_inexact || (!is_known && (multiplies || is_bitwise));
@@ -54,6 +54,35 @@ bool suits_bits(const Problem& problem) {
 }  // namespace
 
 struct Solver::State {
+  State() {
+    z3::params settings(context);
+    settings.set("ctrl_c", false);
+    solver.set(settings);
+  }
+
+  void check(const Problem& problem, Theory theory, Answer& answer) {
+    solver.push();
+    std::vector<term::Term> claims = problem.required;
+    claims.insert(claims.end(), problem.doubted.begin(), problem.doubted.end());
+    const auto formulas = (theory == Theory::Bits ? as_bits : as_integers)(problem, claims, solver);
+    const auto doubted = std::span(formulas).last(problem.doubted.size());
+    for (size_t at = 0; at < problem.required.size(); ++at) solver.add(formulas[at]);
+    z3::expr_vector doubts(context);
+    for (const z3::expr& claim : doubted) doubts.push_back(!claim);
+    if (!doubted.empty()) solver.add(z3::mk_or(doubts));
+    const z3::check_result result = solver.check();
+    if (result == z3::sat && !doubted.empty()) {
+      const z3::model model = solver.get_model();
+      for (const z3::expr& claim : doubted)
+        answer.refuted.push_back(!model.eval(claim, true).is_true());
+    }
+    const uint64_t total = resources_used(solver);
+    answer.work += (total - std::exchange(used, total)) / kResourcesInUnit;
+    solver.pop();
+    if (result != z3::unknown)
+      answer.verdict = result == z3::sat ? Verdict::Possible : Verdict::Impossible;
+  }
+
   z3::context context;
   z3::solver solver{context, z3::solver::simple()};
   uint64_t used = 0;
@@ -66,36 +95,18 @@ Answer Solver::solve(const Problem& problem, Theory theory, uint64_t most_work) 
   Answer answer = {.work = kWorkPerNode * problem.nodes.size()};
   if (!state_) {
     state_ = std::make_unique<State>();
-    z3::params settings(state_->context);
-    settings.set("ctrl_c", false);
-
-    state_->solver.set(settings);
     answer.work += kWorkToStart;
   }
-  z3::solver& solver = state_->solver;
   // To Z3, a limit of 0 is none.
   state_->context.set(
       "rlimit", static_cast<int>(std::clamp<uint64_t>(most_work * kResourcesInUnit, 1, INT32_MAX)));
-  solver.push();
-  std::vector<term::Term> claims = problem.required;
-  claims.insert(claims.end(), problem.doubted.begin(), problem.doubted.end());
-  const auto formulas = (theory == Theory::Bits ? as_bits : as_integers)(problem, claims, solver);
-  const auto doubted = std::span(formulas).last(problem.doubted.size());
-  for (size_t at = 0; at < problem.required.size(); ++at) solver.add(formulas[at]);
-  z3::expr_vector doubts(state_->context);
-  for (const z3::expr& claim : doubted) doubts.push_back(!claim);
-  if (!doubted.empty()) solver.add(z3::mk_or(doubts));
-  const z3::check_result result = solver.check();
-  if (result == z3::unsat) answer.verdict = Verdict::Impossible;
-  if (result == z3::sat) answer.verdict = Verdict::Possible;
-  if (result == z3::sat && !doubted.empty()) {
-    const z3::model model = solver.get_model();
-    for (const z3::expr& claim : doubted)
-      answer.refuted.push_back(!model.eval(claim, true).is_true());
+  try {
+    state_->check(problem, theory, answer);
+  } catch (const z3::exception&) {
+    answer.work += most_work;
   }
-  const uint64_t used = resources_used(solver);
-  answer.work += (used - std::exchange(state_->used, used)) / kResourcesInUnit;
-  solver.pop();
+  // Nothing is built on what a search left behind when it was cut off.
+  if (answer.verdict == Verdict::Unknown) state_.reset();
   return answer;
 }
 
@@ -122,8 +133,8 @@ std::vector<size_t> Solver::needed(Problem problem, size_t first, uint64_t most_
   for (size_t run = std::bit_floor(kept.size()); run != 0; run /= 2) {
     for (size_t at = first; at < kept.size();) {
       std::vector<size_t> fewer = kept;
-      fewer.erase(fewer.begin() + std::ptrdiff_t(at),
-                  fewer.begin() + std::ptrdiff_t(std::min(at + run, kept.size())));
+      const size_t last = kept[std::min(at + run, kept.size()) - 1];
+      std::erase_if(fewer, [&](size_t index) { return index >= kept[at] && index <= last; });
       problem.required.clear();
       for (const size_t index : fewer) problem.required.push_back(all[index]);
       if (decide(problem, most_work).verdict == Verdict::Impossible) {

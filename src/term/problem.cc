@@ -10,7 +10,7 @@ Problem pose(const Pool& pool, std::span<const Term> required, std::span<const T
              size_t most) {
   constexpr Term kAbsent = ~Term{0};
   // Open addressing: a problem is posed too often for a table as large as the pool.
-  const size_t mask = std::bit_ceil(4 * (most + required.size() + doubted.size())) * 2 - 1;
+  const size_t mask = std::bit_ceil(8 * (most + required.size() + doubted.size())) - 1;
   std::vector<std::pair<Term, Term>> table(mask + 1, {kAbsent, 0});
   const auto slot = [&](Term term) -> auto& {
     size_t at = (term * 7) & mask;

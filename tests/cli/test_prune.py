@@ -79,6 +79,17 @@ class PassesTest(ProjectTest):
             self.assertEqual(printed, self.shell(f"./plain {arguments}").stdout)
             self.assertTrue(printed.startswith(start), printed)
 
+    def test_an_index_from_checked_arithmetic_in_an_outer_loop(self) -> None:
+        self.write(
+            "rows.c",
+            "void f(short* a, int h, int w, int step) { for (int y = 0; y < h; y++)"
+            " for (int x = 0; x < w; x++) a[y * step + x] += 1; }",
+        )
+        flags = "-fsanitize=signed-integer-overflow -fsanitize-trap=all -Rpass=hone-prune"
+        self.assertIn(
+            "copy of its loop", self.remarks(f"hone-cc -O3 -fhone-prune {flags} -c rows.c")
+        )
+
     def test_a_long_function(self) -> None:
         lines = (
             f"if (next()) x = x > {n % 7} ? x - 1 : x; if (x > n) dead();" for n in range(3000)
@@ -117,6 +128,9 @@ class FlagTest(ProjectTest):
 
     def test_a_misspelling_is_an_error(self) -> None:
         self.assertIn("choose from ranges", self.shell(f"{_COMPILE} -fhone-prune=range", 1).stderr)
+        self.assertIn("choose from ranges", self.shell(f"{_COMPILE} -fhone-prune=", 1).stderr)
+        stock = f"clang-22 -O3 -fpass-plugin={_PLUGIN} -mllvm -hone-prune-stages=range -c checked.c"
+        self.assertIn("choose from ranges", self.shell(stock, 1).stderr)
         self.assertIn("'-fhone-prunes'", self.shell(f"{_COMPILE} -fhone-prunes", 1).stderr)
 
     def test_rusts_bitcode(self) -> None:
@@ -130,7 +144,8 @@ class FlagTest(ProjectTest):
     def test_a_recipe_is_for_the_flag_that_it_was_tuned_with(self) -> None:
         command = "hone-cc -Oz -fhone-prune -c checked.c"
         tuned = self.tune_until_smaller(command)
-        self.assert_replays(command, "checked.o", tuned["after"])
+        for stages in ("", " -fhone-prune=trace", " -fhone-prune=version,split,solve,abcd,ranges"):
+            self.assert_replays(command + stages, "checked.o", tuned["after"])
         self.assert_same_as_clang("hone-cc -Oz -c checked.c", "checked.o")
 
     def test_the_passes_are_in_the_pool(self) -> None:

@@ -30,8 +30,10 @@ Interpreter::Interpreter(Function& function) : function_(function) {
     cells_.push_back({APInt(width, 0)});
     auto* known = dyn_cast<Constant>(value);
     if (!known || isa<Function>(known) || known->isNullValue()) return;
-    if (known->getType()->isPointerTy()) known = ConstantExpr::getPtrToInt(known, IntegerType::get(value->getContext(), width));
-    const auto* number = dyn_cast<ConstantInt>(ConstantFoldConstant(known, function.getDataLayout()));
+    if (known->getType()->isPointerTy())
+      known = ConstantExpr::getPtrToInt(known, IntegerType::get(value->getContext(), width));
+    const auto* number =
+        dyn_cast<ConstantInt>(ConstantFoldConstant(known, function.getDataLayout()));
     cells_.back() = {number ? number->getValue() : APInt(width, 0), !number};
   };
   for (Argument& argument : function.args()) add(&argument);
@@ -44,7 +46,8 @@ Interpreter::Interpreter(Function& function) : function_(function) {
 }
 
 unsigned Interpreter::width_of(Type* type) const {
-  return type->isIntOrPtrTy() ? function_.getDataLayout().getTypeSizeInBits(type) : 1;
+  return type->isIntOrPtrTy() ? function_.getDataLayout().getTypeSizeInBits(type).getFixedValue()
+                              : 1;
 }
 
 void Interpreter::require(bool is_defined) {
@@ -136,16 +139,7 @@ Interpreter::Cell Interpreter::arithmetic(const BinaryOperator& instruction) {
     return {result, is_poison || (wraps && instruction.hasNoUnsignedWrap()) ||
                         (overflows && instruction.hasNoSignedWrap())};
   }
-  if (instruction.isIntDivRem()) {
-    const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    require(!right.is_poison && !b.isZero() &&
-            !(is_signed && b.isAllOnes() && (left.is_poison || a.isMinSignedValue())));
-    if (b.isZero()) return left;
-    const APInt rest = is_signed ? a.srem(b) : a.urem(b);
-    if (!isa<PossiblyExactOperator>(instruction)) return {rest, is_poison};
-    return {is_signed ? a.sdiv(b) : a.udiv(b),
-            is_poison || (instruction.isExact() && !rest.isZero())};
-  }
+  if (instruction.isIntDivRem()) return division(instruction, left, right);
   if (instruction.isShift()) {
     const APInt result = opcode == Instruction::LShr ? a.lshr(b) : a.ashr(b);
     return {result, is_poison || (instruction.isExact() && result.shl(b) != a)};
@@ -153,6 +147,21 @@ Interpreter::Cell Interpreter::arithmetic(const BinaryOperator& instruction) {
   if (const auto* either = dyn_cast<PossiblyDisjointInst>(&instruction))
     return {a | b, is_poison || (either->isDisjoint() && a.intersects(b))};
   return {opcode == Instruction::And ? a & b : a ^ b, is_poison};
+}
+
+Interpreter::Cell Interpreter::division(const BinaryOperator& instruction, const Cell& left,
+                                        const Cell& right) {
+  const APInt& a = left.value;
+  const APInt& b = right.value;
+  const bool is_signed =
+      is_contained({Instruction::SDiv, Instruction::SRem}, instruction.getOpcode());
+  const bool overflows = is_signed && b.isAllOnes() && (left.is_poison || a.isMinSignedValue());
+  require(!right.is_poison && !b.isZero() && !overflows);
+  if (b.isZero()) return left;
+  const APInt rest = is_signed ? a.srem(b) : a.urem(b);
+  if (!isa<PossiblyExactOperator>(instruction)) return {rest, left.is_poison};
+  return {is_signed ? a.sdiv(b) : a.udiv(b),
+          left.is_poison || (instruction.isExact() && !rest.isZero())};
 }
 
 Interpreter::Cell Interpreter::conversion(const CastInst& instruction) {
@@ -208,7 +217,7 @@ Interpreter::Cell Interpreter::call(const CallInst& instruction) {
       arguments.push_back(ConstantInt::get(argument->getType(), at(argument).value));
     const auto* folded = dyn_cast<ConstantInt>(
         ConstantFoldCall(&instruction, instruction.getCalledFunction(), arguments));
-    result = {folded ? folded->getValue() : result.value, result.is_poison || !folded};
+    result = {folded ? folded->getValue() : result.value, result.is_poison || folded == nullptr};
   }
   return result;
 }

@@ -35,6 +35,7 @@ class Interpreter {
   const llvm::BasicBlock* leave(const llvm::Instruction& last);
   Cell compute(const llvm::Instruction& instruction);
   Cell arithmetic(const llvm::BinaryOperator& instruction);
+  Cell division(const llvm::BinaryOperator& instruction, const Cell& left, const Cell& right);
   Cell conversion(const llvm::CastInst& instruction);
   Cell address(const llvm::GetElementPtrInst& instruction);
   Cell call(const llvm::CallInst& instruction);

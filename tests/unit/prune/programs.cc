@@ -54,7 +54,7 @@ class Writer {
     return builder_.getInt(APInt(64, random.pick(values)).trunc(width_));
   }
 
-  Value* flagged(Value* value, Random& random) {
+  Value* flagged(Value* value, Random& random) const {
     auto* instruction = dyn_cast<Instruction>(value);
     const bool first = random.chance(flags_);
     const bool second = random.chance(flags_);

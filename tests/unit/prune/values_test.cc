@@ -40,7 +40,7 @@ std::optional<APInt> folded(LLVMContext& context, prune::Operation operation, co
         operation.opcode, ConstantInt::get(context, one), ConstantInt::get(context, two)));
     return result ? std::optional(result->getValue()) : std::nullopt;
   };
-  const auto result = compute(left, right);
+  auto result = compute(left, right);
   const unsigned wide = 2 * left.getBitWidth();
   if (!result ||
       ((operation.flags & prune::kNoUnsignedWrap) != 0 &&
