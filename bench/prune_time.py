@@ -22,7 +22,7 @@ from prune_programs import C_CHECKS
 FOLDER = corpus.CACHE / "prune-time"
 PARTS = ("sqlite", "diamonds")
 WITHOUT_Z3 = "-fhone-prune=ranges,abcd,split,version"
-SIZES = (10, 20, 100, 1_000, 10_000)
+SIZES = (10, 20, 100, 1_000, 10_000, 100_000)
 PATHS_LIMIT_SECONDS = 10
 HONE_LIMIT_SECONDS = 120
 
