@@ -11,10 +11,11 @@ namespace {
 
 bool may_copy(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
+  if (call &&
+      (call->cannotDuplicate() || call->isConvergent() || call->hasFnAttr(Attribute::ReturnsTwice)))
+    return false;
   return !isa<AllocaInst, IndirectBrInst, CallBrInst>(instruction) &&
-         !instruction.getType()->isTokenTy() &&
-         !(call != nullptr && (call->cannotDuplicate() || call->isConvergent() ||
-                               call->hasFnAttr(Attribute::ReturnsTwice)));
+         !instruction.getType()->isTokenTy();
 }
 
 void join_exits(BasicBlock& block, const SmallPtrSetImpl<BasicBlock*>& region,
