@@ -2,6 +2,18 @@
 add_executable(hone-scramble tools/scramble.cc tools/scramble_speed.cc)
 target_link_libraries(hone-scramble PRIVATE hone_tune)
 
+add_executable(hone-listing tools/listing.cc)
+target_link_libraries(hone-listing PRIVATE hone_assembly)
+
+file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cc)
+add_executable(hone-conform ${conformance_sources})
+target_link_libraries(hone-conform PRIVATE hone_cli hone_assembly hone_smt)
+add_library(hone_runner OBJECT conformance/runner.c)
+add_dependencies(hone-conform hone_runner)
+target_compile_definitions(hone-conform PRIVATE
+  HONE_RUNNER="$<TARGET_OBJECTS:hone_runner>"
+  HONE_PROBE="${PROJECT_SOURCE_DIR}/targets/x86-64/probe.s")
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
@@ -19,6 +31,6 @@ file(GLOB prune_sources CONFIGURE_DEPENDS unit/prune/*.cc)
 add_executable(hone-prune-tests ${prune_sources})
 target_link_libraries(hone-prune-tests PRIVATE hone_prune GTest::gmock GTest::gtest_main)
 
-set_target_properties(hone-scramble hone-tests hone-prune-tests PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(hone-scramble hone-listing hone-conform hone-tests hone-prune-tests
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(hone-tests hone)

@@ -1,15 +1,9 @@
-#include <csignal>
-
 #include "cli/commands.h"
 #include "compile/driver.h"
+#include "support/process.h"
 
 namespace hone {
 namespace {
-
-int fail(const Error& error) {
-  fmt::print(stderr, "hone: {}\n", error.message);
-  return static_cast<int>(error.exit);
-}
 
 // Every error of a compiler is exit status 1.
 int compile(Language language, const std::vector<std::string>& arguments) {
@@ -36,16 +30,16 @@ int run_command(int count, char** arguments) {
   Action action;
   add_tune(app, action);
   add_report(app, action);
-  try {
-    app.parse(count, arguments);
-  } catch (const CLI::ParseError& error) {
-    return static_cast<int>(app.exit(error) == 0 ? Exit::Done : Exit::BadInput);
-  }
-  // A file that passes the size limit is then an error like a full disk.
-  std::signal(SIGXFSZ, [](int) {});
-  const auto exit = action();
-  if (std::fflush(stdout) != 0) return fail({.message = "cannot write to standard output"});
-  return exit ? static_cast<int>(*exit) : fail(exit.error());
+  app.add_subcommand("verify", kVerifySummary);
+  return run_app(app, action, count, arguments);
+}
+
+// Commands that need LLVM are in a program of their own, so that `hone cc` starts without it.
+int hand_over(std::vector<std::string> arguments) {
+  const auto program = companion("hone-machine");
+  if (!program) return fail(program.error());
+  arguments[0] = *program;
+  return fail(replace_process(arguments));
 }
 
 int run(int count, char** arguments) {
@@ -58,6 +52,7 @@ int run(int count, char** arguments) {
   if (name == "hone-c++") return compile(Language::Cxx, from(1));
   if (first == "cc") return compile(Language::C, from(2));
   if (first == "c++") return compile(Language::Cxx, from(2));
+  if (first == "verify") return hand_over(from(0));
   return run_command(count, arguments);
 }
 

@@ -27,10 +27,6 @@ void print_row(Sizes size, std::string_view subject) {
              printable(subject));
 }
 
-void print_json(const nlohmann::ordered_json& object) {
-  fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-}
-
 std::string describe_trials(uint64_t trials) {
   return grouped(trials) + (trials == 1 ? " trial" : " trials");
 }

@@ -1,8 +1,6 @@
 // What `hone tune` and `hone report` print in common.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "recipe/lock.h"
 
 namespace hone {
@@ -11,7 +9,6 @@ Sizes total_size(const Lock& entries);
 
 void print_heading(std::string_view subject);
 void print_row(Sizes size, std::string_view subject);
-void print_json(const nlohmann::ordered_json& object);
 
 std::string describe_speedup(double estimate, double low, double high);
 

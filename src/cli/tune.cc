@@ -1,8 +1,5 @@
 #include "tune/tune.h"
 
-#include <sched.h>
-
-#include <charconv>
 #include <cmath>
 
 #include "cli/commands.h"
@@ -24,22 +21,6 @@ struct Arguments {
   std::string strategy = "local";
   bool json = false;
 };
-
-Result<double> parse_duration(const std::string& text) {
-  static const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"h", 3600}};
-  double number = 0;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
-  const auto unit = units.find(CLI::detail::to_lower(end));
-  if (unit == units.end() || !(number > 0) || number * unit->second > 1000 * 3600) {
-    return bad_input("--budget: '{}' is not a time such as 90s, 5m or 2h, up to 1000h", text);
-  }
-  return number * unit->second;
-}
-
-size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 void print_as_json(const TuneResult& result) {
   auto files = nlohmann::ordered_json::array();

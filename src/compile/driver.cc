@@ -194,11 +194,7 @@ Result<bool> take_shortcuts(const Invocation& invocation, std::vector<std::strin
 }
 
 Result<std::string> flag_to_load(const char* plugin) {
-  const fs::path folder = resolved("/proc/self/exe").parent_path();
-  for (const fs::path& path : {folder / plugin, folder.parent_path() / "lib" / plugin}) {
-    if (is_file(path)) return "-fpass-plugin=" + path.string();
-  }
-  return failure("{} is missing; it belongs beside hone", (folder / plugin).string());
+  return "-fpass-plugin=" + HONE_TRY(companion(plugin)).string();
 }
 
 // Takes Hone's own flags out of the arguments, and returns those for clang that they stand for.
@@ -240,6 +236,14 @@ std::string clang_path(Language language) {
 std::string linker_path() { return HONE_LLVM_BIN "/ld.lld"; }
 
 std::string llvm_version() { return HONE_LLVM_VERSION; }
+
+Result<fs::path> companion(const char* name) {
+  const fs::path folder = resolved("/proc/self/exe").parent_path();
+  for (const fs::path& path : {folder / name, folder.parent_path() / "lib" / name}) {
+    if (is_file(path)) return path;
+  }
+  return failure("{} is missing; it belongs beside hone", (folder / name).string());
+}
 
 Result<std::string> plugin_flag() { return flag_to_load(HONE_PLUGIN); }
 

@@ -31,6 +31,9 @@ std::string linker_path();
 std::string llvm_version();
 Result<std::string> plugin_flag();
 
+// A file that is built and installed with this program.
+Result<fs::path> companion(const char* name);
+
 // Arguments with each @file replaced by its contents, as clang reads them.
 std::vector<std::string> expand_response_files(const std::vector<std::string>& arguments);
 

@@ -13,4 +13,9 @@ std::vector<z3::expr> as_integers(const term::Problem& problem, std::span<const 
 std::vector<z3::expr> as_bits(const term::Problem& problem, std::span<const term::Term> claims,
                               z3::solver& solver);
 
+// A bit vector for every node. Variables are not held to their ranges.
+std::vector<z3::expr> as_vectors(const term::Problem& problem, z3::context& context);
+
+z3::expr floating(const term::Node& node, const std::vector<z3::expr>& operands);
+
 }  // namespace hone::smt

@@ -20,7 +20,7 @@ class Random {
 
   template <class Range>
   const auto& pick(const Range& values) {
-    return values[below(values.size())];
+    return values[below(std::size(values))];
   }
 
   // An index, drawn in proportion to its weight.

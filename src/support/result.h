@@ -9,7 +9,7 @@
 
 namespace hone {
 
-enum class Exit : int { Done = 0, Failed = 1, BadInput = 2, Interrupted = 130 };
+enum class Exit : int { Done = 0, Failed = 1, BadInput = 2, Undecided = 3, Interrupted = 130 };
 
 struct Error {
   std::string message;

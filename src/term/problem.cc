@@ -41,6 +41,7 @@ Problem pose(const Pool& pool, std::span<const Term> required, std::span<const T
   }
   for (const Term term : required) problem.required.push_back(slot(term).second);
   for (const Term term : doubted) problem.doubted.push_back(slot(term).second);
+  problem.origins = std::move(terms);
   return problem;
 }
 

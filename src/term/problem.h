@@ -10,6 +10,7 @@ struct Problem {
   std::vector<Node> nodes;
   std::vector<Term> required;
   std::vector<Term> doubted;
+  std::vector<Term> origins = {};  // For each node, the term in the pool.
 };
 
 // Keeps the `most` subterms nearest to the claims, and makes variables of those that lie beyond.

@@ -6,13 +6,6 @@
 namespace hone::term {
 namespace {
 
-bool commutes(Op op) {
-  constexpr Op kCommuting[] = {Op::Add,          Op::Mul,         Op::And,      Op::Or,
-                               Op::Xor,          Op::Equal,       Op::AddWraps, Op::MulWraps,
-                               Op::AddOverflows, Op::MulOverflows};
-  return std::ranges::count(kCommuting, op) != 0;
-}
-
 std::optional<Term> with_itself(Pool& pool, Op op, Term operand) {
   switch (op) {
     case Op::And:
@@ -65,7 +58,14 @@ std::optional<Term> with_opposites(Pool& pool, Op op, Term left, Term right) {
 
 }  // namespace
 
-size_t Pool::Hasher::operator()(const Node& node) const {
+bool commutes(Op op) {
+  constexpr Op kCommuting[] = {Op::Add,          Op::Mul,          Op::And,      Op::Or,
+                               Op::Xor,          Op::Equal,        Op::AddWraps, Op::MulWraps,
+                               Op::AddOverflows, Op::MulOverflows, Op::MulHigh,  Op::MulHighSigned};
+  return std::ranges::count(kCommuting, op) != 0;
+}
+
+size_t NodeHash::operator()(const Node& node) const {
   uint64_t hash =
       node.value + (static_cast<uint64_t>(node.op) << 56) + (uint64_t{node.width} << 48);
   for (const Term operand : node.slots) hash = (hash ^ (hash >> 31) ^ operand) * 0x9e3779b97f4a7c15;
@@ -161,6 +161,7 @@ Term Pool::signed_division(Op unsigned_op, Term left, Term right) {
 }
 
 Term Pool::rebuild(const Node& node) {
+  if (node.op > Op::Choose) return share(node);
   if (node.count == 1) return resize(node.op, node.slots[0], node.width);
   if (node.count == 2) return apply(node.op, node.slots[0], node.slots[1]);
   return choose(node.slots[0], node.slots[1], node.slots[2]);

@@ -42,7 +42,54 @@ enum class Op : uint8_t {
   SubOverflows,
   MulOverflows,
   Choose,
+  // Only a Builder makes the rest.
+  Extract,  // From bit `value` up.
+  Concat,   // The first operand gives the low bits.
+  Popcount,
+  LeadingZeros,
+  TrailingZeros,
+  Deposit,  // Spreads the low bits of the first operand over the ones of the second.
+  Gather,   // The reverse.
+  MulHigh,
+  MulHighSigned,
+  SDiv,
+  SRem,
+  LongDivide,  // Of a high half, a low half and a divisor. `value` is a Division.
+  // The first operand, with each byte i replaced by byte i + third of the second, if that has
+  // one. `value` is the second's size in bytes.
+  Overlay,
+  Memory,  // The bytes at an address, lowest first, in the memory that the second operand names.
+  Float,   // `value` is a Real, perhaps with kAnyNan.
 };
+
+// A quotient that does not fit is cut. Fails, of one bit, is 1 then and when the divisor is 0.
+enum class Division : uint8_t { Quotient, Rest, SignedQuotient, SignedRest, SignedFails };
+
+// IEEE 754 at 32 or 64 bits, rounded to nearest. The first operand that is a NaN is the result,
+// made quiet, and an invalid operation gives the NaN that has the sign and quiet bits alone.
+enum class Real : uint8_t {
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Sqrt,
+  Fma,
+  Nearest,
+  Floor,
+  Ceiling,
+  Truncate,
+  Resize,
+  FromSigned,
+  ToSigned,  // Truncates. Out of range, it gives the lowest integer.
+};
+
+// Of the first two operands' NaNs the larger is taken, so that their order does not matter.
+inline constexpr uint64_t kAnyNan = 0x100;
+
+constexpr uint64_t quiet_bit(unsigned width) { return uint64_t{1} << (width == 32 ? 22 : 51); }
+constexpr uint64_t infinity(unsigned width) {
+  return (uint64_t{1} << (width - 1)) - (2 * quiet_bit(width));
+}
 
 inline constexpr unsigned kMaxWidth = 64;
 
@@ -65,6 +112,12 @@ struct Node {
   bool operator==(const Node&) const = default;
 };
 
+struct NodeHash {
+  size_t operator()(const Node& node) const;
+};
+
+bool commutes(Op op);
+
 class Pool {
  public:
   const Node& operator[](Term term) const { return nodes_[term]; }
@@ -83,6 +136,7 @@ class Pool {
   Term with_constant(Op op, Term left, uint64_t right);
   Term choose(Term condition, Term if_true, Term if_false);
   Term signed_division(Op unsigned_op, Term left, Term right);
+  Term rebuild(const Node& node);
 
   Term negate(Term claim) { return with_constant(Op::Xor, claim, 1); }
   Term both(Term left, Term right) { return apply(Op::And, left, right); }
@@ -101,21 +155,19 @@ class Pool {
   std::string text(Term term, const std::function<std::string(Term)>& name) const;
 
  private:
-  struct Hasher {
-    size_t operator()(const Node& node) const;
-  };
-
   Term add(const Node& node);
   Term share(Node node);
-  Term rebuild(const Node& node);
 
   std::vector<Node> nodes_;
   std::vector<Term> newest_;
-  std::unordered_map<Node, Term, Hasher> shared_;
+  std::unordered_map<Node, Term, NodeHash> shared_;
 };
 
 // Computes an operation on many inputs at once. `from` is the width of its first operand.
 void evaluate(const Node& node, unsigned from, const std::array<const uint64_t*, 3>& operands,
               std::span<uint64_t> results);
+
+// The same for one input. `values` holds every operand at its index.
+uint64_t evaluate(const Node& node, unsigned from, std::span<const uint64_t> values);
 
 }  // namespace hone::term

@@ -42,7 +42,7 @@ std::string show(const Pool& pool, Term term, const std::function<std::string(Te
     return fmt::to_string(as_signed(node.value, node.width == 1 ? 2 : node.width));
   if (std::string named = name(term); !named.empty()) return named;
   if (node.op == Op::Variable) return fmt::format("t{}", term);
-  if (depth == kMaxDepth) return "...";
+  if (depth == kMaxDepth || node.op > Op::Choose) return "...";
   std::string_view form = kForms[static_cast<int>(node.op) - static_cast<int>(Op::ZExt)];
   if (node.op == Op::Xor && node.width == 1 && pool.is(node.slots[1], 1)) {
     form = "not {}";

@@ -8,7 +8,7 @@
 namespace hone::term {
 namespace {
 
-constexpr size_t kLanes = 8;
+constexpr size_t kWalks = 8;
 // Rounds in a row that may pass without a find.
 constexpr int kPatience = 400;
 constexpr int kPatienceAfterFind = 6;
@@ -22,9 +22,9 @@ class Walk {
       const Node& node = nodes_[term];
       if (node.op == Op::Constant) values_[term].fill(node.value);
       if (node.op != Op::Variable) continue;
-      for (lane_ = 0; lane_ < kLanes; ++lane_) {
+      for (lane_ = 0; lane_ < kWalks; ++lane_) {
         const uint64_t usual = node.width == 1 ? 1 : below(2 + (4 * lane_));
-        assign(term, below(kLanes + 4) < lane_ ? corner(node.width) : usual);
+        assign(term, below(kWalks + 4) < lane_ ? corner(node.width) : usual);
       }
     }
   }
@@ -34,7 +34,7 @@ class Walk {
     for (int rounds = kPatience; rounds-- > 0;) {
       evaluate_all();
       answer.work += 1 + (nodes_.size() / kNodesInUnit);
-      for (lane_ = 0; lane_ < kLanes; ++lane_) {
+      for (lane_ = 0; lane_ < kWalks; ++lane_) {
         if (!step()) continue;
         answer.verdict = Verdict::Possible;
         rounds = open_.empty() ? 0 : kPatienceAfterFind;
@@ -188,7 +188,7 @@ class Walk {
 
   const Problem& problem_;
   const std::vector<Node>& nodes_;
-  std::vector<std::array<uint64_t, kLanes>> values_;
+  std::vector<std::array<uint64_t, kWalks>> values_;
   std::vector<Term> open_;  // Doubted, and not yet refuted.
   size_t lane_ = 0;
   uint64_t state_ = 1;

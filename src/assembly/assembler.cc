@@ -1,0 +1,130 @@
+#include <algorithm>
+
+#include "assembly/session.h"
+#include "support/text.h"
+
+namespace hone::assembly {
+namespace {
+
+class Collector : public Listener {
+ public:
+  explicit Collector(Session& session) : Listener(session), session_(session) {}
+
+  void emitInstruction(const llvm::MCInst& instruction, const llvm::MCSubtargetInfo& /*cpu*/) override {
+    last = instruction;
+    bytes += session_.encode(instruction);
+  }
+
+  llvm::MCInst last;
+  std::string bytes;
+
+ private:
+  Session& session_;
+};
+
+}  // namespace
+
+Session::Session(const Tools& tools, std::string_view text, const std::string& file)
+    : tools(tools),
+      context(tools.triple, tools.syntax.get(), tools.registers.get(), tools.cpu.get(), &sources,
+              &tools.options),
+      sections_(tools.target->createMCObjectFileInfo(context, true)),
+      encoder_(tools.target->createMCCodeEmitter(*tools.instructions, context)) {
+  context.setObjectFileInfo(sections_.get());
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, file), {});
+  sources.setDiagHandler([](const llvm::SMDiagnostic& diagnostic, void* self) { static_cast<Session*>(self)->report(diagnostic); }, this);
+  context.setDiagnosticHandler([this](const llvm::SMDiagnostic& diagnostic, auto&&...) { report(diagnostic); });
+}
+
+void Session::report(const llvm::SMDiagnostic& diagnostic) {
+  if (diagnostic.getKind() != llvm::SourceMgr::DK_Error || !error_.empty()) return;
+  error_ = fmt::format("{}:{}:{}: {}", diagnostic.getFilename().str(), diagnostic.getLineNo(),
+                       diagnostic.getColumnNo() + 1, diagnostic.getMessage().str());
+}
+
+Result<> Session::parse(llvm::MCStreamer& streamer) {
+  const std::unique_ptr<llvm::MCAsmParser> parser(llvm::createMCAsmParser(sources, context, streamer, *tools.syntax));
+  const std::unique_ptr<llvm::MCTargetAsmParser> target(
+      tools.target->createMCAsmParser(*tools.cpu, *parser, *tools.instructions, tools.options));
+  parser->setTargetParser(*target);
+  if (parser->Run(false) || !error_.empty()) return bad_input("{}", error_);
+  return {};
+}
+
+std::string Session::print(const llvm::MCInst& instruction) const {
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  tools.printer->printInst(&instruction, 0, "", *tools.cpu, stream);
+  std::ranges::replace(printed, '\t', ' ');
+  std::string text;
+  for (const std::string_view word : words(printed)) (text += text.empty() ? "" : " ") += word;
+  return text;
+}
+
+std::string Session::encode(const llvm::MCInst& instruction) {
+  llvm::SmallString<16> bytes;
+  llvm::SmallVector<llvm::MCFixup, 2> fixups;
+  encoder_->encodeInstruction(instruction, bytes, fixups, *tools.cpu);
+  return bytes.str().str();
+}
+
+Result<std::pair<llvm::MCInst, std::string>> assemble(Session& session) {
+  Collector collector(session);
+  HONE_CHECK(session.parse(collector));
+  return std::pair(collector.last, collector.bytes);
+}
+
+Cpu host_cpu() {
+  Cpu cpu = {llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName().str()};
+  for (const auto& feature : llvm::sys::getHostCPUFeatures())
+    cpu.features += (feature.getValue() ? "+" : "-") + feature.getKey().str() + ",";
+  return cpu;
+}
+
+Result<Assembler> Assembler::create(const Cpu& cpu) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmParsers();
+  });
+  const auto tools = std::make_shared<Tools>();
+  tools->triple = llvm::Triple(cpu.triple);
+  std::string error;
+  const llvm::Target* target = tools->target = llvm::TargetRegistry::lookupTarget(tools->triple, error);
+  if (target == nullptr || !target->hasMCAsmParser() || !tools->triple.isOSBinFormatELF())
+    return bad_input("Hone reads assembly for ELF targets, and not for {}", cpu.triple);
+  tools->registers.reset(target->createMCRegInfo(tools->triple));
+  tools->syntax.reset(target->createMCAsmInfo(*tools->registers, tools->triple, tools->options));
+  tools->instructions.reset(target->createMCInstrInfo());
+  tools->cpu.reset(target->createMCSubtargetInfo(tools->triple, cpu.name, cpu.features));
+  tools->printer.reset(target->createMCInstPrinter(tools->triple, 0, *tools->syntax, *tools->instructions, *tools->registers));
+  return Assembler(tools);
+}
+
+bool Assembler::has(std::string feature) const {
+  std::ranges::replace(feature, '_', '.');
+  const auto all = tools_->cpu->getAllProcessorFeatures();
+  const auto* found = std::ranges::find(all, feature, &llvm::SubtargetFeatureKV::Key);
+  return found != all.end() && tools_->cpu->hasFeature(found->Value);
+}
+
+Result<Cost> Assembler::cost(const machine::Instruction& instruction) const {
+  const std::string text = print(instruction);
+  Session session(*tools_, text, text);
+  const auto [assembled, bytes] = HONE_TRY(assemble(session));
+  const llvm::MCSubtargetInfo& cpu = *tools_->cpu;
+  const llvm::MCSchedModel& model = cpu.getSchedModel();
+  Cost cost = {static_cast<unsigned>(bytes.size()), 1, 1};
+  if (!model.hasInstrSchedModel()) return cost;
+  unsigned kind = tools_->instructions->get(assembled.getOpcode()).getSchedClass();
+  while (kind != 0 && model.getSchedClassDesc(kind)->isVariant())
+    kind = cpu.resolveVariantSchedClass(kind, &assembled, tools_->instructions.get(), model.getProcessorID());
+  if (const llvm::MCSchedClassDesc& timing = *model.getSchedClassDesc(kind); timing.isValid()) {
+    cost.latency = std::max(0, llvm::MCSchedModel::computeInstrLatency(cpu, timing));
+    cost.cycles_apart = llvm::MCSchedModel::getReciprocalThroughput(cpu, timing);
+  }
+  return cost;
+}
+
+}  // namespace hone::assembly

@@ -1,0 +1,27 @@
+// What the commands share, in both of the programs that hold them.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "support/result.h"
+
+namespace hone {
+
+// The command that the parser chose, ready to run.
+using Action = std::function<Result<Exit>()>;
+
+inline constexpr const char* kVerifySummary =
+    "Prove two versions of a function equal, or find an input on which they differ";
+
+// Prints the error, and returns its exit status.
+int fail(const Error& error);
+
+// Parses the arguments, which sets the action, and runs that.
+int run_app(CLI::App& app, const Action& action, int count, char** arguments);
+
+Result<double> parse_duration(const std::string& text);
+size_t usable_cores();
+void print_json(const nlohmann::ordered_json& object);
+
+}  // namespace hone

@@ -1,0 +1,21 @@
+// hone-machine: the commands that work on machine code. `hone` runs it.
+#include "cli/machine/verify.h"
+
+int main(int count, char** arguments) {
+  try {
+    CLI::App app("The part of Hone that works on machine code.", "hone");
+    app.require_subcommand(1);
+    app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
+      const bool stray = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+      return fmt::format("hone: {}\n{}\n", error.what(), stray ? "Flags for clang go after --." : "See --help.");
+    });
+    // What follows -- is clang's, even where a file's name is still missing.
+    char** end = std::find(arguments, arguments + count, std::string_view("--"));
+    const std::vector<std::string> flags(std::min(end + 1, arguments + count), arguments + count);
+    hone::Action action;
+    hone::add_verify(app, action, flags);
+    return hone::run_app(app, action, static_cast<int>(end - arguments), arguments);
+  } catch (const std::exception& error) {
+    return hone::fail({error.what()});
+  }
+}

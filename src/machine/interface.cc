@@ -1,0 +1,40 @@
+#include "machine/interface.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace hone::machine {
+
+using term::kMaxWidth;
+
+std::vector<Port> ports_of(const Register& where, unsigned width, const std::string& name) {
+  std::vector<Port> ports;
+  for (unsigned done = 0; done < width; done += ports.back().width) {
+    const unsigned bit = where.view->low + done;
+    const unsigned part = std::min(width - done, kMaxWidth - (bit % kMaxWidth));
+    ports.push_back({.name = part == width ? name : fmt::format("{}[{}:{}]", name, done + part - 1, done),
+                     .cell = where.cell + (bit / kMaxWidth),
+                     .low = bit % kMaxWidth,
+                     .width = part});
+  }
+  return ports;
+}
+
+Result<std::vector<Port>> ports_named(const Description& description, std::string_view names) {
+  std::string plain(names);
+  std::erase(plain, ' ');
+  std::vector<Port> ports;
+  for (std::string_view name : words(plain, ',')) {
+    if (name.starts_with(description.register_prefix)) name.remove_prefix(description.register_prefix.size());
+    const auto found = std::ranges::find_if(description.registers, [&](const auto& each) {
+      return std::ranges::equal(each.first, name, [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+    });
+    if (found == description.registers.end()) return bad_input("'{}' is not a register", name);
+    const auto& [proper, where] = *found;
+    std::ranges::copy(ports_of(where, where.view->width, proper), std::back_inserter(ports));
+  }
+  return ports;
+}
+
+}  // namespace hone::machine

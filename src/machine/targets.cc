@@ -1,0 +1,38 @@
+// The registry: the only code that names a target.
+#include "machine/description.h"
+
+namespace hone::machine {
+namespace {
+
+using Entry = std::pair<std::string_view, std::string_view>;
+
+// By LLVM's name for the architecture.
+constexpr Entry kTargets[] = {{"x86_64", "targets/x86-64/machine.hone"}};
+
+constexpr Entry kFiles[] = {
+#include <descriptions.inc>
+};
+
+Result<std::string> read_built_in(const fs::path& path) {
+  const auto* file = std::ranges::find(kFiles, path.string(), &Entry::first);
+  if (file == std::end(kFiles)) return failure("{} is not built in", path.string());
+  return std::string(file->second);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Description>> load_target(std::string_view architecture,
+                                                 const fs::path& file) {
+  if (file.empty()) {
+    const auto* target = std::ranges::find(kTargets, architecture, &Entry::first);
+    if (target == std::end(kTargets)) return bad_input("Hone has no description of {}", architecture);
+    return Description::load(target->second, read_built_in);
+  }
+  auto description = HONE_TRY(Description::load(file, read_file));
+  HONE_CHECK(description->check());
+  if (description->convention.stack.view == nullptr || !description->triple.starts_with(architecture))
+    return bad_input("{}: this must set 'stack', and a 'triple' for {}", file.string(), architecture);
+  return description;
+}
+
+}  // namespace hone::machine

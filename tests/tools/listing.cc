@@ -1,0 +1,32 @@
+// hone-listing FILE: prints each instruction in a file of assembly for the host, after a + if the
+// description has it and a - if not.
+#include <ranges>
+
+#include "assembly/assembler.h"
+#include "support/text.h"
+
+namespace hone {
+namespace {
+
+Result<> list(const std::string& file) {
+  const assembly::Cpu cpu = {assembly::host_cpu().triple};
+  const auto description = HONE_TRY(machine::load_target(words(cpu.triple, '-')[0]));
+  const auto assembler = HONE_TRY(assembly::Assembler::create(cpu));
+  const auto listing = HONE_TRY(assembler.read(*description, HONE_TRY(read_file(file)), file));
+  std::vector<std::string> names(listing.symbols.size());
+  std::ranges::transform(listing.symbols, names.begin(), &machine::Symbol::name);
+  for (const machine::Line& line : listing.lines) {
+    if (line.instruction) fmt::print("+ {}\n", print(*line.instruction, names));
+    if (!line.instruction && !line.is_end) fmt::print("- {}\n", line.text);
+  }
+  return {};
+}
+
+}  // namespace
+}  // namespace hone
+
+int main(int count, char** arguments) {
+  const auto done = count == 2 ? hone::list(arguments[1]) : hone::bad_input("usage: hone-listing FILE");
+  if (!done) fmt::print(stderr, "{}\n", done.error().message);
+  return done ? 0 : static_cast<int>(done.error().exit);
+}
