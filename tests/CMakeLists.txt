@@ -31,6 +31,12 @@ file(GLOB prune_sources CONFIGURE_DEPENDS unit/prune/*.cc)
 add_executable(hone-prune-tests ${prune_sources})
 target_link_libraries(hone-prune-tests PRIVATE hone_prune GTest::gmock GTest::gtest_main)
 
+file(GLOB machine_sources CONFIGURE_DEPENDS unit/machine/*.cc)
+add_executable(hone-machine-tests ${machine_sources} unit/mutate.cc)
+target_link_libraries(hone-machine-tests PRIVATE
+  hone_assembly hone_decide GTest::gmock GTest::gtest_main)
+target_compile_options(hone-machine-tests PRIVATE -O1)
+
 set_target_properties(hone-scramble hone-listing hone-conform hone-tests hone-prune-tests
-  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  hone-machine-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(hone-tests hone)

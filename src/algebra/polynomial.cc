@@ -25,7 +25,8 @@ Integer Polynomial::content() const {
 
 Polynomial Polynomial::over(const Integer& divisor) const {
   Polynomial result;
-  for (const auto& [monomial, coefficient] : parts) result.add(monomial, quotient(coefficient, divisor));
+  for (const auto& [monomial, coefficient] : parts)
+    result.add(monomial, quotient(coefficient, divisor));
   return result;
 }
 

@@ -24,6 +24,7 @@ struct Atom {
 class Ring {
  public:
   const std::vector<Atom>& atoms() const { return atoms_; }
+  uint64_t work() const { return work_; }
 
   Polynomial add_atom(Atom atom);
 
@@ -31,6 +32,7 @@ class Ring {
   Polynomial sum(const Polynomial& left, const Polynomial& right);
   Polynomial product(const Polynomial& left, const Polynomial& right);
   Polynomial floor(const Polynomial& dividend, const Integer& divisor);
+  Polynomial towards_zero(const Polynomial& dividend, const Integer& divisor);
 
   // 1 or 0.
   Polynomial is_negative(const Polynomial& value);
@@ -53,11 +55,18 @@ class Ring {
   Range relaxed_bounds(const Polynomial& value, int depth) const;
   Polynomial varying_floor(const Polynomial& dividend, const Integer& divisor, const Range& range);
   std::optional<Polynomial> as_division(const Polynomial& dividend, const Integer& divisor);
+  std::optional<Polynomial> unnested(const Polynomial& dividend, const Integer& divisor,
+                                     const Range& range);
+  Polynomial keeping_form(size_t known, Polynomial result, const Polynomial& dividend,
+                          const Integer& divisor);
   Polynomial reduced(const Polynomial& dividend, const Integer& divisor);
 
   std::vector<Atom> atoms_;
   std::map<Polynomial, Range> ranges_;  // Without a constant or a common factor.
   std::map<std::pair<Polynomial, Integer>, Polynomial> floors_;
+  mutable uint64_t work_ = 0;
+  int depth_ = 0;
+  int steps_ = 0;
 };
 
 }  // namespace hone::algebra

@@ -10,7 +10,8 @@ class Collector : public Listener {
  public:
   explicit Collector(Session& session) : Listener(session), session_(session) {}
 
-  void emitInstruction(const llvm::MCInst& instruction, const llvm::MCSubtargetInfo& /*cpu*/) override {
+  void emitInstruction(const llvm::MCInst& instruction,
+                       const llvm::MCSubtargetInfo& /*cpu*/) override {
     last = instruction;
     bytes += session_.encode(instruction);
   }
@@ -32,8 +33,11 @@ Session::Session(const Tools& tools, std::string_view text, const std::string& f
       encoder_(tools.target->createMCCodeEmitter(*tools.instructions, context)) {
   context.setObjectFileInfo(sections_.get());
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, file), {});
-  sources.setDiagHandler([](const llvm::SMDiagnostic& diagnostic, void* self) { static_cast<Session*>(self)->report(diagnostic); }, this);
-  context.setDiagnosticHandler([this](const llvm::SMDiagnostic& diagnostic, auto&&...) { report(diagnostic); });
+  sources.setDiagHandler([](const llvm::SMDiagnostic& diagnostic,
+                            void* self) { static_cast<Session*>(self)->report(diagnostic); },
+                         this);
+  context.setDiagnosticHandler(
+      [this](const llvm::SMDiagnostic& diagnostic, auto&&...) { report(diagnostic); });
 }
 
 void Session::report(const llvm::SMDiagnostic& diagnostic) {
@@ -42,11 +46,21 @@ void Session::report(const llvm::SMDiagnostic& diagnostic) {
                        diagnostic.getColumnNo() + 1, diagnostic.getMessage().str());
 }
 
-Result<> Session::parse(llvm::MCStreamer& streamer) {
-  const std::unique_ptr<llvm::MCAsmParser> parser(llvm::createMCAsmParser(sources, context, streamer, *tools.syntax));
+Result<> Session::parse(llvm::MCStreamer& streamer, bool follows_lines) {
+  const std::unique_ptr<llvm::MCAsmParser> parser(
+      llvm::createMCAsmParser(sources, context, streamer, *tools.syntax));
   const std::unique_ptr<llvm::MCTargetAsmParser> target(
       tools.target->createMCAsmParser(*tools.cpu, *parser, *tools.instructions, tools.options));
   parser->setTargetParser(*target);
+  // GNU as knows more about these than LLVM does, and they change no code.
+  const auto skip = [](llvm::MCAsmParserExtension* self, llvm::StringRef /*name*/,
+                       llvm::SMLoc /*at*/) {
+    self->getParser().eatToEndOfStatement();
+    return false;
+  };
+  for (const char* directive : {".file", ".loc"}) {
+    if (!follows_lines) parser->addDirectiveHandler(directive, {target.get(), skip});
+  }
   if (parser->Run(false) || !error_.empty()) return bad_input("{}", error_);
   return {};
 }
@@ -91,14 +105,16 @@ Result<Assembler> Assembler::create(const Cpu& cpu) {
   const auto tools = std::make_shared<Tools>();
   tools->triple = llvm::Triple(cpu.triple);
   std::string error;
-  const llvm::Target* target = tools->target = llvm::TargetRegistry::lookupTarget(tools->triple, error);
+  const llvm::Target* target = tools->target =
+      llvm::TargetRegistry::lookupTarget(tools->triple, error);
   if (target == nullptr || !target->hasMCAsmParser() || !tools->triple.isOSBinFormatELF())
     return bad_input("Hone reads assembly for ELF targets, and not for {}", cpu.triple);
   tools->registers.reset(target->createMCRegInfo(tools->triple));
   tools->syntax.reset(target->createMCAsmInfo(*tools->registers, tools->triple, tools->options));
   tools->instructions.reset(target->createMCInstrInfo());
   tools->cpu.reset(target->createMCSubtargetInfo(tools->triple, cpu.name, cpu.features));
-  tools->printer.reset(target->createMCInstPrinter(tools->triple, 0, *tools->syntax, *tools->instructions, *tools->registers));
+  tools->printer.reset(target->createMCInstPrinter(tools->triple, 0, *tools->syntax,
+                                                   *tools->instructions, *tools->registers));
   return Assembler(tools);
 }
 
@@ -119,7 +135,8 @@ Result<Cost> Assembler::cost(const machine::Instruction& instruction) const {
   if (!model.hasInstrSchedModel()) return cost;
   unsigned kind = tools_->instructions->get(assembled.getOpcode()).getSchedClass();
   while (kind != 0 && model.getSchedClassDesc(kind)->isVariant())
-    kind = cpu.resolveVariantSchedClass(kind, &assembled, tools_->instructions.get(), model.getProcessorID());
+    kind = cpu.resolveVariantSchedClass(kind, &assembled, tools_->instructions.get(),
+                                        model.getProcessorID());
   if (const llvm::MCSchedClassDesc& timing = *model.getSchedClassDesc(kind); timing.isValid()) {
     cost.latency = std::max(0, llvm::MCSchedModel::computeInstrLatency(cpu, timing));
     cost.cycles_apart = llvm::MCSchedModel::getReciprocalThroughput(cpu, timing);

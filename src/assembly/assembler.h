@@ -1,4 +1,5 @@
-// LLVM's assembler for one CPU. It reads assembly in any spelling, and knows what instructions cost.
+// LLVM's assembler for one CPU. It reads assembly in any spelling, and knows what instructions
+// cost.
 #pragma once
 
 #include "machine/listing.h"

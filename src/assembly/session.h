@@ -25,7 +25,7 @@ class Session {
   ~Session() = default;
 
   // The error is the first that was reported.
-  Result<> parse(llvm::MCStreamer& streamer);
+  Result<> parse(llvm::MCStreamer& streamer, bool follows_lines = false);
 
   // The words of the instruction, one space apart.
   std::string print(const llvm::MCInst& instruction) const;
@@ -51,8 +51,11 @@ class Listener : public llvm::MCStreamer {
     session.tools.target->createNullTargetStreamer(*this);
   }
 
-  bool emitSymbolAttribute(llvm::MCSymbol* /*symbol*/, llvm::MCSymbolAttr /*attribute*/) override { return true; }
-  void emitCommonSymbol(llvm::MCSymbol* /*symbol*/, uint64_t /*size*/, llvm::Align /*alignment*/) override {}
+  bool emitSymbolAttribute(llvm::MCSymbol* /*symbol*/, llvm::MCSymbolAttr /*attribute*/) override {
+    return true;
+  }
+  void emitCommonSymbol(llvm::MCSymbol* /*symbol*/, uint64_t /*size*/,
+                        llvm::Align /*alignment*/) override {}
 };
 
 // The one instruction in a text, and its bytes.

@@ -14,13 +14,15 @@ tl::unexpected<Error> unsupported(std::string_view what, const Printable& thing)
   std::string text;
   llvm::raw_string_ostream stream(text);
   thing.print(stream);
-  return tl::unexpected(Error{fmt::format("Hone does not know where to find {} {}", what, text), Exit::Undecided});
+  return tl::unexpected(
+      Error{fmt::format("Hone does not know where to find {} {}", what, text), Exit::Undecided});
 }
 
 // Hands out the registers of one direction, in order.
 class Registers {
  public:
-  Registers(const llvm::DataLayout& layout, std::span<const Register> integers, std::span<const Register> vectors)
+  Registers(const llvm::DataLayout& layout, std::span<const Register> integers,
+            std::span<const Register> vectors)
       : layout_(layout), integers_(integers), vectors_(vectors) {}
 
   // 0 for a type that is not passed whole in registers.
@@ -56,14 +58,17 @@ class Registers {
   std::span<const Register> vectors_;
 };
 
-Result<> add_results(llvm::Type* type, const std::string& name, Registers& registers, std::vector<Port>& ports) {
+Result<> add_results(llvm::Type* type, const std::string& name, Registers& registers,
+                     std::vector<Port>& ports) {
   if (type->isVoidTy()) return {};
   if (auto* members = llvm::dyn_cast<llvm::StructType>(type)) {
     for (unsigned at = 0; at < members->getNumElements(); ++at)
-      HONE_CHECK(add_results(members->getElementType(at), fmt::format("{}.{}", name, at), registers, ports));
+      HONE_CHECK(add_results(members->getElementType(at), fmt::format("{}.{}", name, at), registers,
+                             ports));
     return {};
   }
-  const std::vector<Port> added = registers.bits(type) == 0 ? std::vector<Port>() : registers.take(type, name);
+  const std::vector<Port> added =
+      registers.bits(type) == 0 ? std::vector<Port>() : registers.take(type, name);
   if (added.empty()) return unsupported("a result of type", *type);
   std::ranges::copy(added, std::back_inserter(ports));
   return {};
@@ -92,19 +97,23 @@ Result<> add_argument(const llvm::Argument& argument, const machine::Convention&
   llvm::Type* type = argument.getType();
   const unsigned width = registers.bits(type);
   const auto has = [&](Attribute::AttrKind kind) { return argument.hasAttribute(kind); };
-  constexpr Attribute::AttrKind kElsewhere[] = {Attribute::InReg, Attribute::Nest, Attribute::SwiftSelf,
-      Attribute::SwiftError, Attribute::SwiftAsync, Attribute::InAlloca};
-  if (width == 0 || std::ranges::any_of(kElsewhere, has)) return unsupported("the argument", argument);
+  constexpr Attribute::AttrKind kElsewhere[] = {Attribute::InReg,      Attribute::Nest,
+                                                Attribute::SwiftSelf,  Attribute::SwiftError,
+                                                Attribute::SwiftAsync, Attribute::InAlloca};
+  if (width == 0 || std::ranges::any_of(kElsewhere, has))
+    return unsupported("the argument", argument);
   const uint64_t alignment = argument.getParamAlign().valueOrOne().value();
   std::vector<Port> ports;
   if (argument.hasByValAttr()) {
-    const uint64_t bytes = argument.getParent()->getDataLayout().getTypeAllocSize(argument.getParamByValType());
+    const uint64_t bytes =
+        argument.getParent()->getDataLayout().getTypeAllocSize(argument.getParamByValType());
     ports = on_stack(name, 8 * bytes, alignment, convention, interface.stack_bytes);
   } else {
     ports = registers.take(type, name);
     if (ports.empty() && width > kMaxWidth) return unsupported("the argument", argument);
     if (ports.empty()) ports = on_stack(name, width, 1, convention, interface.stack_bytes);
-    if (has(Attribute::ZExt) || has(Attribute::SExt)) ports[0].extended_to = convention.argument_bits;
+    if (has(Attribute::ZExt) || has(Attribute::SExt))
+      ports[0].extended_to = convention.argument_bits;
     ports[0].is_signed = has(Attribute::SExt);
     ports[0].is_restrict = has(Attribute::NoAlias);
     ports[0].alignment = alignment;
@@ -115,10 +124,12 @@ Result<> add_argument(const llvm::Argument& argument, const machine::Convention&
 
 }  // namespace
 
-Result<machine::Interface> interface_of(const llvm::Function& function, const machine::Convention& convention) {
+Result<machine::Interface> interface_of(const llvm::Function& function,
+                                        const machine::Convention& convention) {
   const unsigned calls = function.getCallingConv();
   if (calls != llvm::CallingConv::C && calls != llvm::CallingConv::Fast)
-    return unsupported("the arguments, under another calling convention, of", *function.getFunctionType());
+    return unsupported("the arguments, under another calling convention, of",
+                       *function.getFunctionType());
   const llvm::DataLayout& layout = function.getDataLayout();
   Registers arguments(layout, convention.arguments, convention.vector_arguments);
   Registers results(layout, convention.results, convention.vector_results);
@@ -132,7 +143,8 @@ Result<machine::Interface> interface_of(const llvm::Function& function, const ma
   llvm::Type* type = function.getReturnType();
   if (function.hasStructRetAttr()) type = llvm::PointerType::getUnqual(function.getContext());
   HONE_CHECK(add_results(type, "result", results, interface.outputs));
-  if (function.hasRetAttribute(llvm::Attribute::ZExt) || function.hasRetAttribute(llvm::Attribute::SExt)) {
+  if (function.hasRetAttribute(llvm::Attribute::ZExt) ||
+      function.hasRetAttribute(llvm::Attribute::SExt)) {
     unsigned& width = interface.outputs.back().width;
     width = std::max<unsigned>(std::bit_ceil(width), convention.result_bits);
   }

@@ -7,6 +7,7 @@
 namespace hone::assembly {
 
 // Undecided for a type or a calling convention that the description does not cover.
-Result<machine::Interface> interface_of(const llvm::Function& function, const machine::Convention& convention);
+Result<machine::Interface> interface_of(const llvm::Function& function,
+                                        const machine::Convention& convention);
 
 }  // namespace hone::assembly

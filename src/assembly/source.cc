@@ -52,14 +52,17 @@ bool answers_to(const std::string& symbol, const std::string& name) {
   static const std::regex rust_hash("::h[0-9a-f]{16}$");
   std::string plain = llvm::demangle(symbol);
   if (plain == name) return true;
-  if (llvm::ItaniumPartialDemangler parts; !parts.partialDemangle(symbol.c_str()) && parts.isFunction()) {
-    const std::unique_ptr<char, decltype(&std::free)> found(parts.getFunctionName(nullptr, nullptr), std::free);
+  if (llvm::ItaniumPartialDemangler parts;
+      !parts.partialDemangle(symbol.c_str()) && parts.isFunction()) {
+    const std::unique_ptr<char, decltype(&std::free)> found(parts.getFunctionName(nullptr, nullptr),
+                                                            std::free);
     plain = found.get();
   }
   return ("::" + std::regex_replace(plain, rust_hash, "")).ends_with("::" + name);
 }
 
-Result<Function> find_function(machine::Listing listing, const fs::path& file, const std::string& name) {
+Result<Function> find_function(machine::Listing listing, const fs::path& file,
+                               const std::string& name) {
   std::vector<std::string> all;
   std::vector<std::string> wanted;
   for (const machine::Symbol& symbol : listing.symbols) {
@@ -70,14 +73,17 @@ Result<Function> find_function(machine::Listing listing, const fs::path& file, c
     return is_exact ? symbol == name : answers_to(symbol, name);
   });
   if (wanted.size() > 1)
-    return bad_input("{}: '{}' names several functions; give one of {}", file.string(), name, fmt::join(wanted, ", "));
+    return bad_input("{}: '{}' names several functions; give one of {}", file.string(), name,
+                     fmt::join(wanted, ", "));
   if (wanted.empty()) {
-    const std::string others = fmt::format("it has {}{}", fmt::join(std::span(all).first(std::min(all.size(), kNamesShown)), ", "),
-                                           all.size() > kNamesShown ? " and more" : "");
+    const std::string others = fmt::format(
+        "it has {}{}", fmt::join(std::span(all).first(std::min(all.size(), kNamesShown)), ", "),
+        all.size() > kNamesShown ? " and more" : "");
     return bad_input("{}: there is no code for '{}'; {}", file.string(), name,
                      all.empty() ? "an unused static or inline function has none" : others);
   }
-  const size_t entry = std::ranges::find(listing.symbols, wanted[0], &machine::Symbol::name)->line.value_or(0);
+  const size_t entry =
+      std::ranges::find(listing.symbols, wanted[0], &machine::Symbol::name)->line.value_or(0);
   return Function{std::move(listing), entry, wanted[0]};
 }
 
@@ -86,16 +92,20 @@ void add_lines(llvm::Module& module, const llvm::AsmParserContext& lines, const 
   llvm::StripDebugInfo(module);
   llvm::DIBuilder builder(module);
   llvm::DIFile* file = builder.createFile(name, "");
-  builder.createCompileUnit(llvm::DISourceLanguageName(llvm::dwarf::DW_LANG_C), file, "", false, "", 0, "", llvm::DICompileUnit::LineTablesOnly);
+  builder.createCompileUnit(llvm::DISourceLanguageName(llvm::dwarf::DW_LANG_C), file, "", false, "",
+                            0, "", llvm::DICompileUnit::LineTablesOnly);
   for (llvm::Function& function : module) {
     const auto start = lines.getFunctionLocation(&function);
     if (function.isDeclaration() || !start) continue;
     const unsigned first = start->Start.Line + 1;
-    function.setSubprogram(builder.createFunction(file, function.getName(), "", file, first,
-        builder.createSubroutineType({}), first, llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition));
+    function.setSubprogram(builder.createFunction(
+        file, function.getName(), "", file, first, builder.createSubroutineType({}), first,
+        llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition));
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      const unsigned line = lines.getInstructionLocation(&instruction).value_or(*start).Start.Line + 1;
-      instruction.setDebugLoc(llvm::DILocation::get(module.getContext(), line, 0, function.getSubprogram()));
+      const unsigned line =
+          lines.getInstructionLocation(&instruction).value_or(*start).Start.Line + 1;
+      instruction.setDebugLoc(
+          llvm::DILocation::get(module.getContext(), line, 0, function.getSubprogram()));
     }
   }
   builder.finalize();
@@ -104,12 +114,14 @@ void add_lines(llvm::Module& module, const llvm::AsmParserContext& lines, const 
 }
 
 Result<std::unique_ptr<llvm::Module>> parse_ir(std::string_view text, const std::string& name,
-                                               llvm::LLVMContext& context, llvm::AsmParserContext* lines) {
+                                               llvm::LLVMContext& context,
+                                               llvm::AsmParserContext* lines) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   llvm::SMDiagnostic error;
   auto module = llvm::parseIR({text, name}, error, context, {}, lines);
   if (!module)
-    return bad_input("{}:{}:{}: {}", name, std::max(1, error.getLineNo()), error.getColumnNo() + 1, error.getMessage().str());
+    return bad_input("{}:{}:{}: {}", name, std::max(1, error.getLineNo()), error.getColumnNo() + 1,
+                     error.getMessage().str());
   std::string faults;
   if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(*module, &stream))
     return bad_input("{}: {}", name, llvm::StringRef(faults).rtrim().str());
@@ -119,10 +131,13 @@ Result<std::unique_ptr<llvm::Module>> parse_ir(std::string_view text, const std:
 Result<> check_accesses(const llvm::Function& function, const fs::path& file) {
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
-    const bool is_local = pointer != nullptr && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
+    const bool is_local =
+        pointer != nullptr && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
     if (is_local || (!instruction.isVolatile() && !instruction.isAtomic())) continue;
     const llvm::DebugLoc& at = instruction.getDebugLoc();
-    return tl::unexpected(Error{fmt::format("{}:{}: a volatile or atomic access", file.string(), at ? at.getLine() : 0), Exit::Undecided});
+    return tl::unexpected(Error{
+        fmt::format("{}:{}: a volatile or atomic access", file.string(), at ? at.getLine() : 0),
+        Exit::Undecided});
   }
   return {};
 }
@@ -133,7 +148,8 @@ class Loader {
       : toolchain_(toolchain), file_(file), folder_(folder) {}
 
   Result<machine::Listing> listing(std::string_view text, Lines lines) const {
-    if (text.size() > kMaxAssemblyBytes) return bad_input("{}: this is more than 256 MiB of assembly", file_.string());
+    if (text.size() > kMaxAssemblyBytes)
+      return bad_input("{}: this is more than 256 MiB of assembly", file_.string());
     return toolchain_.assembler.read(*toolchain_.description, text, file_, lines);
   }
 
@@ -149,9 +165,11 @@ class Loader {
   }
 
   Result<Function> compiled(const fs::path& input, const std::string& name) const {
-    const std::vector<std::string> common = {"-S", "-gline-tables-only", "-fno-discard-value-names"};
+    const std::vector<std::string> common = {"-S", "-gline-tables-only",
+                                             "-fno-discard-value-names"};
     const std::string assembly = HONE_TRY(compile(input, common));
-    Function function = HONE_TRY(find_function(HONE_TRY(listing(assembly, Lines::Compiled)), file_, name));
+    Function function =
+        HONE_TRY(find_function(HONE_TRY(listing(assembly, Lines::Compiled)), file_, name));
     std::vector<std::string> flags = common;
     flags.emplace_back("-emit-llvm");
     const std::string text = HONE_TRY(compile(input, flags));
@@ -174,8 +192,10 @@ class Loader {
     llvm::AsmParserContext lines;
     const auto module = HONE_TRY(parse_ir(text, file_, context, &lines));
     const llvm::Triple wanted(toolchain_.description->triple);
-    if (const llvm::Triple& own = module->getTargetTriple(); !own.empty() && (own.getArch() != wanted.getArch() || !own.isOSBinFormatELF()))
-      return bad_input("{}: this is IR for {}, not for {}", file_.string(), own.str(), wanted.str());
+    if (const llvm::Triple& own = module->getTargetTriple();
+        !own.empty() && (own.getArch() != wanted.getArch() || !own.isOSBinFormatELF()))
+      return bad_input("{}: this is IR for {}, not for {}", file_.string(), own.str(),
+                       wanted.str());
     if (llvm::identify_magic(text) != llvm::file_magic::bitcode) add_lines(*module, lines, file_);
     std::string lined;
     llvm::raw_string_ostream(lined) << *module;
@@ -200,7 +220,8 @@ Result<Toolchain> choose_toolchain(const std::string& clang, const std::vector<s
   return Toolchain{clang, flags, std::move(machine), HONE_TRY(Assembler::create(cpu))};
 }
 
-Result<Function> load_function(const Toolchain& toolchain, const fs::path& file, const std::string& name) {
+Result<Function> load_function(const Toolchain& toolchain, const fs::path& file,
+                               const std::string& name) {
   const auto text = read_file(file);
   if (!text) return bad_input("{}", text.error().message);
   const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
@@ -210,10 +231,13 @@ Result<Function> load_function(const Toolchain& toolchain, const fs::path& file,
     const std::string expanded = HONE_TRY(loader.compile(file, {"-E"}));
     return find_function(HONE_TRY(loader.listing(expanded, Lines::Preprocessed)), file, name);
   }
-  if (kind == ".s" || kind == ".asm") return find_function(HONE_TRY(loader.listing(*text, Lines::Own)), file, name);
+  if (kind == ".s" || kind == ".asm")
+    return find_function(HONE_TRY(loader.listing(*text, Lines::Own)), file, name);
   if (kind == ".ll" || kind == ".bc") return loader.from_ir(*text, name);
   if (!std::set<std::string_view>{".c", ".cc", ".cpp", ".cxx", ".c++", ".i", ".ii"}.contains(kind))
-    return bad_input("{}: expected C or C++ (.c, .cc, .cpp), LLVM IR (.ll, .bc) or assembly (.s, .S)", file.string());
+    return bad_input(
+        "{}: expected C or C++ (.c, .cc, .cpp), LLVM IR (.ll, .bc) or assembly (.s, .S)",
+        file.string());
   return loader.compiled(file, name);
 }
 

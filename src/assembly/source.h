@@ -27,6 +27,7 @@ struct Function {
 
 // `name` is a symbol, or the plain name of one C++ or Rust function. Undecided if its accesses to
 // memory are volatile or atomic, which machine code does not show.
-Result<Function> load_function(const Toolchain& toolchain, const fs::path& file, const std::string& name);
+Result<Function> load_function(const Toolchain& toolchain, const fs::path& file,
+                               const std::string& name);
 
 }  // namespace hone::assembly

@@ -86,7 +86,7 @@ void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
     const std::string stale = staleness(lock, entry, profiles);
     if (stale.empty()) current.push_back(entry);
     print_row(entry.size,
-              fmt::format("{} ({}, {})", entry.file, entry.target, describe_trials(entry.trials)));
+              fmt::format("{} ({}, {})", entry.file, entry.target, counted(entry.trials, "trial")));
     print_detail(2, "stale", stale);
     if (const auto& time = entry.time) {
       const auto speedup = [&](uint64_t after) {

@@ -27,10 +27,6 @@ void print_row(Sizes size, std::string_view subject) {
              printable(subject));
 }
 
-std::string describe_trials(uint64_t trials) {
-  return grouped(trials) + (trials == 1 ? " trial" : " trials");
-}
-
 std::string describe_speedup(double estimate, double low, double high) {
   return fmt::format("{:.3f} times as fast (99% confidence: {:.3f} to {:.3f})", estimate, low,
                      high);

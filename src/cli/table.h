@@ -12,6 +12,4 @@ void print_row(Sizes size, std::string_view subject);
 
 std::string describe_speedup(double estimate, double low, double high);
 
-std::string describe_trials(uint64_t trials);
-
 }  // namespace hone

@@ -63,7 +63,7 @@ void print_as_table(TuneResult result) {
   if (entries.size() > 1) print_row(total_size(entries), "total");
   fmt::print("{}{} in {:.0f} s; recipes are in {}\n",
              result.interrupted ? "Interrupted after " : "",
-             describe_trials(std::llround(result.trials)), result.seconds,
+             counted(std::llround(result.trials), "trial"), result.seconds,
              fs::proximate(result.lock).string());
 }
 
@@ -100,7 +100,7 @@ void print_speed(const TuneResult& result) {
   }
   const std::string lock = fs::proximate(result.lock).string();
   fmt::print("{}{} in {:.0f} s; {}\n", result.interrupted ? "Interrupted after " : "",
-             describe_trials(std::llround(result.trials)), result.seconds,
+             counted(std::llround(result.trials), "trial"), result.seconds,
              result.entries.empty()
                  ? "no recipe was added to " + lock
                  : fmt::format("recipes are in {} and {}", lock,

@@ -8,14 +8,12 @@ namespace hone::decide {
 
 enum class Detail : uint8_t { Laws, Exact };
 
-// Every solution of the claims solves the problem. Only the `most` nearest terms are opened.
-term::Problem for_solver(term::Builder& terms, std::vector<Term> given, std::span<const Term> doubted,
-                         Detail detail, size_t most);
+// Every solution of the claims solves the problem.
+term::Problem for_solver(term::Builder& terms, std::vector<Term> given,
+                         std::span<const Term> doubted, Detail detail);
 
-bool is_hard(const term::Builder& terms, Term term);
-
-// True claims about a term, and about two.
-std::vector<Term> laws_of(term::Builder& terms, Term term);
-std::optional<Term> law_between(term::Builder& terms, Term one, Term other);
+// Gives the solver only those required claims that one of its solutions has broken.
+smt::Solution solve_lazily(smt::Circuits& circuits, term::Problem problem,
+                           Clock::time_point deadline);
 
 }  // namespace hone::decide

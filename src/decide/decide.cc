@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "algebra/algebra.h"
 #include "decide/abstraction.h"
 #include "decide/sweep.h"
 #include "decide/trials.h"
@@ -15,21 +16,23 @@ using term::Op;
 using term::Problem;
 using term::Verdict;
 
-constexpr double kGlanceSeconds = 0.15;
+constexpr double kGlanceSeconds = 0.1;
+constexpr size_t kMaxNodesAsBits = 120;
 constexpr unsigned kFewBits = 20;
 constexpr unsigned kManyBits = 34;
 constexpr size_t kMaxPlainingWork = 30'000'000;
 
-std::vector<Term> joined(std::vector<Term> first, std::span<const Term> second) {
-  std::ranges::copy(second, std::back_inserter(first));
-  return first;
-}
-
 class Decider {
  public:
-  Decider(term::Builder& terms, const Question& question, smt::Circuits& circuits, const Effort& effort)
-      : terms_(terms), circuits_(circuits), effort_(effort), question_(question), open_(question.claims.size()),
-        asked_(whole(terms, joined(question.given, question.seldom_needed), question.claims)) {
+  Decider(term::Builder& terms, const Question& question, smt::Circuits& circuits,
+          const Effort& effort)
+      : terms_(terms),
+        circuits_(circuits),
+        effort_(effort),
+        asked_question_(question),
+        question_(question),
+        open_(question.claims.size()),
+        asked_(whole(terms, question.given, question.claims)) {
     std::iota(open_.begin(), open_.end(), 0);
   }
 
@@ -38,19 +41,30 @@ class Decider {
     const Stage stages[] = {
         {"simplifying", [&] { close_if([&](Term claim) { return terms_.is(claim, 1); }); }},
         {"tests", [&] { consider(try_some(asked_, question_.usual)); }},
-        {"algebra", [&] { by_algebra(); }},
+        {"algebra", [&] { by_algebra(kGlanceSeconds); }},
         {"every input", [&] { each([&](Term claim) { return exhaust(claim, kFewBits); }); }},
+        {"merging equal values", [&] { merge(kGlanceSeconds / 4); }},
+        {"algebra on bits", [&] { each([&](Term claim) { return by_algebra_on_bits(claim); }); }},
         {"the solver, briefly", [&] { glance(); }},
-        {"merging equal values", [&] { merge(); }},
-        {"the solver, briefly", [&] { glance(); }},
-        {"the solver, on laws", [&] { each([&](Term claim) { return solve({claim}, Detail::Laws, share(0.3)); }); }},
-        {"the solver, exactly", [&] { each([&](Term claim) { return solve({claim}, Detail::Exact, share(0.1)); }); }},
+        {"merging, with more patience", [&] { merge(4 * kGlanceSeconds); }},
+        {"the solver, on each claim",
+         [&] {
+           each([&](Term claim) {
+             return solve({claim}, Detail::Laws, share(0.2 / static_cast<double>(open_.size())));
+           });
+         }},
+        {"the solver, on laws",
+         [&] { each([&](Term claim) { return solve({claim}, Detail::Laws, share(0.3)); }); }},
+        {"the solver, exactly",
+         [&] { each([&](Term claim) { return solve({claim}, Detail::Exact, share(0.1)); }); }},
         {"every input", [&] { each([&](Term claim) { return exhaust(claim, kManyBits); }); }},
-        {"the solver, to the end", [&] { each([&](Term claim) { return solve({claim}, Detail::Exact, share(1)); }); }}};
+        {"the solver, to the end",
+         [&] { each([&](Term claim) { return solve({claim}, Detail::Exact, share(1)); }); }}};
     for (const auto& [name, stage] : stages) {
       const auto start = Clock::now();
       stage();
-      effort_.trace(fmt::format("{}: {} of {} claims open, {:.3f} s", name, open_.size(), question_.claims.size(), seconds_since(start)));
+      effort_.trace(fmt::format("{}: {} of {} claims open, {:.3f} s", name, open_.size(),
+                                question_.claims.size(), seconds_since(start)));
       if (refuted_) return plainest(*refuted_);
       if (open_.empty()) return {Verdict::Impossible};
     }
@@ -68,8 +82,17 @@ class Decider {
     close_if([&](Term claim) { return !refuted_ && share(1) > 0 && proves(claim); });
   }
 
-  void by_algebra() {
-    each([&](Term claim) { return algebra_.are_equal(claim, terms_.truth(true)); });
+  void by_algebra(double seconds) {
+    algebra::Algebra algebra(terms_, static_cast<uint64_t>(1e6 * std::max(0.0, seconds)));
+    each([&](Term claim) { return algebra.are_equal(claim, terms_.truth(true)); });
+  }
+
+  bool by_algebra_on_bits(Term claim) {
+    const Problem problem = whole(terms_, {&claim, 1});
+    const auto counts = [](const term::Node& node) { return node.op == Op::Popcount; };
+    return problem.nodes.size() <= kMaxNodesAsBits && std::ranges::any_of(problem.nodes, counts) &&
+           algebra::Algebra(terms_, static_cast<uint64_t>(1e6 * share(0.1)), algebra::Grain::Bits)
+               .are_equal(claim, terms_.truth(true));
   }
 
   void glance() {
@@ -79,13 +102,13 @@ class Decider {
     if (solve(claims, Detail::Laws, std::min(kGlanceSeconds, share(1)))) open_.clear();
   }
 
-  void merge() {
-    Question rest = question_;
+  void merge(double pair_seconds) {
+    Question rest = asked_question_;
     rest.claims.assign(rest.claims.size(), terms_.truth(true));
-    for (const size_t claim : open_) rest.claims[claim] = question_.claims[claim];
-    question_ = sweep(terms_, rest, algebra_, circuits_, later(Clock::now(), share(0.6)));
+    for (const size_t claim : open_) rest.claims[claim] = asked_question_.claims[claim];
+    question_ = sweep(terms_, rest, circuits_, pair_seconds, later(Clock::now(), share(0.6)));
     close_if([&](Term claim) { return terms_.is(claim, 1); });
-    by_algebra();
+    by_algebra(share(0.1));
   }
 
   // The claim that it makes false, if it meets all that is given.
@@ -96,7 +119,8 @@ class Decider {
     if (broken == asked_.doubted.end() || std::ranges::any_of(asked_.required, is_false)) return {};
     for (size_t node = 0; node < values.size(); ++node) {
       const Op op = asked_.nodes[node].op;
-      if (op == Op::Memory || op == Op::Variable) assignment.values[asked_.origins[node]] = values[node];
+      if (op == Op::Memory || op == Op::Variable)
+        assignment.values[asked_.origins[node]] = values[node];
     }
     return broken - asked_.doubted.begin();
   }
@@ -108,28 +132,25 @@ class Decider {
       usual.values[variable] = value;
       found->values.try_emplace(variable, value);
     }
-    if (broken_by(usual)) refuted_ = usual;
-    else if (broken_by(*found)) refuted_ = found;
+    if (broken_by(usual))
+      refuted_ = usual;
+    else if (broken_by(*found))
+      refuted_ = found;
   }
 
   bool solve(const std::vector<Term>& claims, Detail detail, double seconds) {
     const auto end = later(Clock::now(), seconds);
-    for (const bool gives_all : {false, true}) {
-      const auto given = gives_all ? joined(question_.given, question_.seldom_needed) : question_.given;
-      const Problem problem = for_solver(terms_, given, claims, detail, terms_.pool().size());
-      const smt::Solution solution = circuits_.solve(problem, seconds_between(Clock::now(), end));
-      if (solution.verdict != Verdict::Possible) return solution.verdict == Verdict::Impossible;
-      Assignment assignment;
-      for (size_t node = 0; node < problem.origins.size(); ++node) {
-        if (problem.nodes[node].op == Op::Variable) assignment.values[problem.origins[node]] = solution.values[node];
-      }
-      const Problem real = whole(terms_, given, claims);
-      const std::vector<uint64_t> values = assignment.evaluate(real);
-      consider(assignment);
-      // More assumptions do not help where the laws were too weak.
-      if (refuted_ || (std::ranges::all_of(real.doubted, [&](Term node) { return values[node] != 0; }) &&
-          std::ranges::count(real.nodes, Op::Memory, &term::Node::op) == 0)) break;
+    const Problem problem = for_solver(terms_, question_.given, claims, detail);
+    const smt::Solution solution = solve_lazily(circuits_, problem, end);
+    if (solution.verdict != Verdict::Possible) return solution.verdict == Verdict::Impossible;
+    Assignment assignment;
+    for (size_t node = 0; node < problem.origins.size(); ++node) {
+      if (problem.nodes[node].op == Op::Variable)
+        assignment.values[problem.origins[node]] = solution.values[node];
     }
+    // Merging may have changed the terms that read memory, but not the bytes.
+    assignment.evaluate(whole(terms_, question_.given, claims));
+    consider(assignment);
     return false;
   }
 
@@ -160,7 +181,8 @@ class Decider {
       const auto usual = question_.usual.find(term);
       const uint64_t now = best.values[term];
       const uint64_t spare = pointer + 0x10000;
-      for (const uint64_t value : {usual == question_.usual.end() ? 0 : usual->second, uint64_t{1}, now & 0xff, spare, spare + (now & 0x3f)}) {
+      for (const uint64_t value : {usual == question_.usual.end() ? 0 : usual->second, uint64_t{1},
+                                   now & 0xff, spare, spare + (now & 0x3f)}) {
         if (value == now || (usual != question_.usual.end() && value != usual->second)) break;
         if (value > now && usual == question_.usual.end()) continue;
         Assignment plainer = {best.values};
@@ -178,8 +200,8 @@ class Decider {
   term::Builder& terms_;
   smt::Circuits& circuits_;
   const Effort& effort_;
-  algebra::Algebra algebra_{terms_};
-  Question question_;
+  const Question& asked_question_;
+  Question question_;  // With what merging has found.
   std::vector<size_t> open_;
   Problem asked_;
   std::optional<Assignment> refuted_;
@@ -187,7 +209,8 @@ class Decider {
 
 }  // namespace
 
-Problem whole(const term::Builder& terms, std::span<const Term> required, std::span<const Term> doubted) {
+Problem whole(const term::Builder& terms, std::span<const Term> required,
+              std::span<const Term> doubted) {
   // Most are far smaller than the pool, and posing takes time in proportion to the bound.
   for (size_t most = 256;; most *= 8) {
     Problem problem = pose(terms.pool(), required, doubted, std::min(most, terms.pool().size()));
@@ -207,14 +230,16 @@ std::vector<uint64_t> Assignment::evaluate(const Problem& problem) {
     const uint64_t value = wanted == values.end() ? 0 : wanted->second;
     if (node.op == Op::Variable) results[at] = value;
     for (unsigned byte = 0; node.op == Op::Memory && byte < node.width / 8; ++byte) {
-      const uint64_t found = bytes.try_emplace(results[node.slots[0]] + byte, value >> (8 * byte)).first->second;
+      const uint64_t found =
+          bytes.try_emplace(results[node.slots[0]] + byte, value >> (8 * byte)).first->second;
       results[at] |= found << (8 * byte);
     }
   }
   return results;
 }
 
-Decision decide(term::Builder& terms, const Question& question, smt::Circuits& circuits, const Effort& effort) {
+Decision decide(term::Builder& terms, const Question& question, smt::Circuits& circuits,
+                const Effort& effort) {
   return Decider(terms, question, circuits, effort).run();
 }
 

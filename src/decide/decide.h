@@ -12,8 +12,8 @@ using term::Term;
 struct Question {
   std::vector<Term> claims = {};
   std::vector<Term> given = {};
-  std::vector<Term> seldom_needed = {};  // Also given, but costly to the solver.
-  std::map<Term, uint64_t> usual = {};   // Values for variables that hardly matter.
+  Term second_starts = 0;  // Older terms are one version's, and newer ones the other's.
+  std::map<Term, uint64_t> usual = {};  // Values for variables that hardly matter.
 };
 
 // Variables and bytes of memory that it leaves out are 0.
@@ -26,8 +26,8 @@ struct Assignment {
 };
 
 struct Decision {
-  term::Verdict verdict;      // Of a counterexample: Impossible is a proof.
-  size_t claim = 0;           // The one that is false, or undecided.
+  term::Verdict verdict;       // Of a counterexample: Impossible is a proof.
+  size_t claim = 0;            // The one that is false, or undecided.
   Assignment assignment = {};  // As plain as it could be made.
 };
 
@@ -37,9 +37,11 @@ struct Effort {
   std::function<void(std::string_view)> trace = [](std::string_view /*step*/) {};
 };
 
-Decision decide(term::Builder& terms, const Question& question, smt::Circuits& circuits, const Effort& effort);
+Decision decide(term::Builder& terms, const Question& question, smt::Circuits& circuits,
+                const Effort& effort);
 
 // The terms, with all that they are made of.
-term::Problem whole(const term::Builder& terms, std::span<const Term> required, std::span<const Term> doubted = {});
+term::Problem whole(const term::Builder& terms, std::span<const Term> required,
+                    std::span<const Term> doubted = {});
 
 }  // namespace hone::decide

@@ -1,62 +1,155 @@
 #include "decide/sweep.h"
 
-#include <ranges>
-#include <unordered_set>
-
+#include "algebra/algebra.h"
 #include "decide/abstraction.h"
 #include "decide/trials.h"
 
 namespace hone::decide {
 namespace {
 
+using term::Node;
 using term::Op;
 using term::Verdict;
 
 constexpr size_t kCandidates = 3;
-constexpr size_t kDepths[] = {24, 400};
-constexpr double kSecondsForPair = 0.2;
+constexpr size_t kMaxOpened = 400;
+
+// How far an excerpt goes below its two terms, and below the terms that both are made from.
+struct Reach {
+  int own;
+  int common;
+};
+
+constexpr Reach kReaches[] = {{3, 0}, {8, 0}, {12, 2}, {40, 6}};
+constexpr uint64_t kWorkForPair = 50'000;
+
+// Two terms in a Builder of their own, with variables for what both are made from.
+class Excerpt {
+ public:
+  Excerpt(const term::Builder& source, Term one, Term other, Reach reach) : source_(source) {
+    for (const Term term : opened(one, other, reach)) {
+      Node node = source[term];
+      for (size_t at = 0; at < node.count; ++at) node.slots[at] = copy(node.slots[at]);
+      copies_[term] = terms.make(node);
+    }
+    first = copy(one);
+    second = copy(other);
+  }
+
+  term::Builder terms;
+  Term first = 0;
+  Term second = 0;
+  bool is_whole = true;
+
+ private:
+  static constexpr uint8_t kBoth = 3;
+
+  struct Mark {
+    uint8_t sides = 0;
+    Reach left = {-1, -1};  // Negative if no opened term uses it.
+  };
+
+  // In order. Going down by index, a term's mark is complete when it is reached.
+  std::vector<Term> opened(Term one, Term other, Reach reach) const {
+    std::map<Term, Mark> marks;
+    size_t used = 0;
+    const auto add = [&](Term term, const Mark& more) {
+      if (source_[term].count == 0) return;
+      Mark& mark = marks[term];
+      used += mark.left.own < 0 && more.left.own >= 0 ? 1 : 0;
+      mark.sides |= more.sides;
+      mark.left = {std::max(mark.left.own, more.left.own),
+                   std::max(mark.left.common, more.left.common)};
+    };
+    add(one, {1, reach});
+    add(other, {2, reach});
+    std::vector<Term> found;
+    while (used != 0 && found.size() < kMaxOpened) {
+      auto [term, mark] = *marks.rbegin();
+      marks.erase(term);
+      const Node node = source_[term];
+      used -= mark.left.own >= 0 ? 1 : 0;
+      const bool is_wiring = node.op == Op::ZExt || node.op == Op::SExt || node.op == Op::Extract ||
+                             node.op == Op::Concat;
+      if (!is_wiring) --(mark.sides == kBoth ? mark.left.common : mark.left.own);
+      if (mark.left.own >= 0 && mark.left.common >= 0) {
+        found.push_back(term);
+      } else {
+        mark.left = {-1, -1};
+      }
+      for (const Term operand : node.operands()) add(operand, mark);
+    }
+    std::ranges::reverse(found);
+    return found;
+  }
+
+  Term copy(Term term) {
+    const Node node = source_[term];
+    if (node.op == Op::Constant) return terms.make(node);
+    if (!copies_.contains(term)) {
+      copies_[term] =
+          terms.with_constant(Op::And, terms.variable(node.width), source_.possible(term));
+      is_whole = is_whole && node.op == Op::Variable;
+    }
+    return copies_[term];
+  }
+
+  const term::Builder& source_;
+  std::map<Term, Term> copies_;
+};
 
 class Sweeper {
  public:
-  Sweeper(term::Builder& terms, algebra::Algebra& algebra, smt::Circuits& circuits, Clock::time_point deadline)
-      : terms_(terms), algebra_(algebra), circuits_(circuits), deadline_(deadline) {}
+  Sweeper(term::Builder& terms, smt::Circuits& circuits, double pair_seconds,
+          Clock::time_point deadline)
+      : terms_(terms), circuits_(circuits), pair_seconds_(pair_seconds), deadline_(deadline) {}
 
-  // An earlier term that is equal, or else this one.
-  Term merged(Term term, Hash fingerprint, bool is_steady) {
+  // A term of the first version that is equal, or else this one.
+  Term merged(Term term, bool is_of_first, const Fingerprint& print) {
     if (const auto known = merged_.find(term); known != merged_.end()) return known->second;
-    std::vector<Term>& alike = classes_[fingerprint];
-    const term::Node node = terms_[term];
-    const bool is_plain = node.count == 0 || node.op == Op::ZExt || Clock::now() > deadline_;
-    const size_t count = is_plain ? 0 : std::min(alike.size(), kCandidates);
-    // Rare conditions all look alike, and are seldom equal.
-    for (const bool asks_solver : {false, true}) {
-      for (size_t back = 1; back <= count && !(asks_solver && is_steady); ++back) {
-        const Term earlier = alike[alike.size() - back];
-        const Term resized = terms_.extend(Op::ZExt, earlier, node.width);
-        if (resized == term) return merged_[term] = term;
-        if (asks_solver ? solver_equates(term, resized) : algebra_.are_equal(term, earlier))
-          return merged_[term] = resized;
-      }
+    std::vector<Term>& alike = classes_[print.hash];
+    const Node node = terms_[term];
+    if (node.op == Op::ZExt) return term;
+    if (is_of_first || node.count == 0) alike.push_back(term);
+    if (node.count == 0 || Clock::now() > deadline_) return merged_[term] = term;
+    // A value that was the same on all tests is seldom equal to another, unless that is a constant.
+    std::vector<Term> candidates;
+    if (print.only_value) candidates = {terms_.constant(node.width, *print.only_value)};
+    if (!is_of_first)
+      std::ranges::copy(std::span(alike).last(std::min(alike.size(), kCandidates)),
+                        std::back_inserter(candidates));
+    for (const Term earlier : candidates) {
+      const Term resized = terms_.extend(Op::ZExt, earlier, node.width);
+      if (resized == term || are_equal(term, earlier, print.only_value ? 2 : std::size(kReaches)))
+        return merged_[term] = resized;
     }
-    if (node.op != Op::ZExt) alike.push_back(term);
     return merged_[term] = term;
   }
 
  private:
-  bool solver_equates(Term one, Term other) {
-    const Term claim = terms_.equal(one, other);
-    for (const size_t most : kDepths) {
-      const term::Problem problem = for_solver(terms_, {}, {&claim, 1}, Detail::Laws, most);
-      const double seconds = std::min(kSecondsForPair, seconds_between(Clock::now(), deadline_));
-      const Verdict verdict = circuits_.solve(problem, seconds).verdict;
-      if (verdict != Verdict::Possible || problem.origins.size() <= most) return verdict == Verdict::Impossible;
+  bool are_equal(Term one, Term other, size_t tries) {
+    for (const Reach reach : std::span(kReaches).first(tries)) {
+      Excerpt excerpt(terms_, one, other, reach);
+      term::Builder& terms = excerpt.terms;
+      const unsigned width = std::max(terms.width(excerpt.first), terms.width(excerpt.second));
+      const Term first = terms.extend(Op::ZExt, excerpt.first, width);
+      const Term claim = terms.equal(first, terms.extend(Op::ZExt, excerpt.second, width));
+      if (!try_some(whole(terms, {}, {&claim, 1}), {}, 2)) {
+        if (algebra::Algebra(terms, kWorkForPair).are_equal(excerpt.first, excerpt.second))
+          return true;
+        const auto end = std::min(deadline_, later(Clock::now(), pair_seconds_));
+        const Verdict verdict =
+            solve_lazily(circuits_, for_solver(terms, {}, {&claim, 1}, Detail::Laws), end).verdict;
+        if (verdict != Verdict::Possible) return verdict == Verdict::Impossible;
+      }
+      if (excerpt.is_whole) break;
     }
     return false;
   }
 
   term::Builder& terms_;
-  algebra::Algebra& algebra_;
   smt::Circuits& circuits_;
+  double pair_seconds_;
   Clock::time_point deadline_;
   std::unordered_map<Hash, std::vector<Term>> classes_;
   std::unordered_map<Term, Term> merged_;
@@ -64,16 +157,18 @@ class Sweeper {
 
 }  // namespace
 
-Question sweep(term::Builder& terms, const Question& question, algebra::Algebra& algebra,
-               smt::Circuits& circuits, Clock::time_point deadline) {
+Question sweep(term::Builder& terms, const Question& question, smt::Circuits& circuits,
+               double pair_seconds, Clock::time_point deadline) {
   const term::Problem problem = whole(terms, question.given, question.claims);
   const auto prints = fingerprints(problem);
-  Sweeper sweeper(terms, algebra, circuits, deadline);
+  Sweeper sweeper(terms, circuits, pair_seconds, deadline);
   std::vector<Term> swept = problem.origins;
   for (size_t at = 0; at < swept.size(); ++at) {
-    term::Node node = problem.nodes[at];
+    Node node = problem.nodes[at];
     for (size_t slot = 0; slot < node.count; ++slot) node.slots[slot] = swept[node.slots[slot]];
-    swept[at] = sweeper.merged(node.count == 0 ? swept[at] : terms.make(node), prints[at].first, prints[at].second);
+    const bool is_of_first = swept[at] < question.second_starts;
+    swept[at] =
+        sweeper.merged(node.count == 0 ? swept[at] : terms.make(node), is_of_first, prints[at]);
   }
   Question result = question;
   const auto replaced = [&](Term node) { return swept[node]; };

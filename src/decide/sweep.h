@@ -2,13 +2,12 @@
 // one, from the inputs up, leaves each step small, and makes products of equal factors one term.
 #pragma once
 
-#include "algebra/algebra.h"
 #include "decide/decide.h"
 
 namespace hone::decide {
 
 // The same question, with its claims in the same order.
-Question sweep(term::Builder& terms, const Question& question, algebra::Algebra& algebra,
-               smt::Circuits& circuits, Clock::time_point deadline);
+Question sweep(term::Builder& terms, const Question& question, smt::Circuits& circuits,
+               double pair_seconds, Clock::time_point deadline);
 
 }  // namespace hone::decide

@@ -14,9 +14,8 @@ using term::Op;
 using term::Problem;
 using term::Verdict;
 
-constexpr int kRounds = 32;
-constexpr int kFingerprintRounds = 16;
-constexpr uint64_t kInputsInChunk = 1 << 20;
+constexpr int kFingerprintRounds = 128;
+constexpr uint64_t kWorkInChunk = 1 << 24;
 
 std::vector<Term> nodes_of(const Problem& problem, Op op) {
   std::vector<Term> found;
@@ -31,18 +30,26 @@ class Sampler {
   explicit Sampler(const Problem& problem) : problem_(problem) {}
 
   void fill(Batch& batch, const std::map<Term, uint64_t>& usual) {
-    for (size_t at = 0; at < variables_.size(); ++at) {
-      const Term variable = variables_[at];
-      const unsigned width = problem_.nodes[variable].width;
-      const auto fixed = usual.find(problem_.origins[variable]);
-      for (size_t lane = 0; lane < kLanes; ++lane) {
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      const uint64_t pointer = random_.next();
+      const uint64_t spread = 4 << random_.below(7);
+      for (size_t at = 0; at < variables_.size(); ++at) {
+        const Term variable = variables_[at];
+        const unsigned width = problem_.nodes[variable].width;
         uint64_t value = lane % 4 == 0 ? random_.next() : term::corner_value(random_, width);
         if (lane % 4 == 1 && !constants_.empty() && random_.chance(0.5))
           value = problem_.nodes[random_.pick(constants_)].value + random_.below(3) - 1;
         if (lane % 4 == 2 && at != 0 && random_.chance(0.5))
-          value = batch[variables_[random_.below(at)]][lane] + ((random_.below(3) - 1) << random_.below(5));
-        batch[variable][lane] = fixed == usual.end() ? value & term::ones(width) : fixed->second;
+          value = batch[variables_[random_.below(at)]][lane] + random_.below(3) - 1;
+        if (lane % 4 == 3 && width == term::kMaxWidth && random_.chance(0.9))
+          value = pointer + random_.below(spread);
+        if (lane % 16 > 10 && width == term::kMaxWidth) value &= ~uint64_t{0} << (4 + (lane % 2));
+        batch[variable][lane] = value & term::ones(width);
       }
+    }
+    for (const Term variable : variables_) {
+      if (const auto fixed = usual.find(problem_.origins[variable]); fixed != usual.end())
+        batch[variable].fill(fixed->second);
     }
   }
 
@@ -65,7 +72,8 @@ std::optional<Assignment> solution_in(const Problem& problem, Batch& batch) {
   if (lane == kLanes) return {};
   Assignment assignment;
   for (const Op op : {Op::Variable, Op::Memory}) {
-    for (const Term node : nodes_of(problem, op)) assignment.values[problem.origins[node]] = batch[node][lane];
+    for (const Term node : nodes_of(problem, op))
+      assignment.values[problem.origins[node]] = batch[node][lane];
   }
   return assignment;
 }
@@ -79,14 +87,16 @@ std::optional<Assignment> try_between(Problem problem, uint64_t first, uint64_t 
   };
   const std::vector<Term> variables = nodes_of(problem, Op::Variable);
   Term fails = add({Op::Constant, 1});
-  for (const Term claim : problem.doubted) fails = add({Op::Choose, 1, 3, {claim, fails, add({Op::Constant, 1, 0, {}, 1})}});
+  for (const Term claim : problem.doubted)
+    fails = add({Op::Choose, 1, 3, {claim, fails, add({Op::Constant, 1, 0, {}, 1})}});
   for (const Term claim : problem.required) fails = add({Op::And, 1, 2, {fails, claim}});
   const Term start = add({Op::Constant, term::kMaxWidth});
   Batch batch(problem.nodes);
   std::vector<term::Step> counting;
   uint64_t low = 0;
   for (const Term variable : variables) {
-    counting.push_back({{Op::Extract, problem.nodes[variable].width, 1, {start}, low}, variable, term::kMaxWidth});
+    counting.push_back(
+        {{Op::Extract, problem.nodes[variable].width, 1, {start}, low}, variable, term::kMaxWidth});
     low += problem.nodes[variable].width;
   }
   for (uint64_t next = first; next < end; next += kLanes) {
@@ -101,10 +111,11 @@ std::optional<Assignment> try_between(Problem problem, uint64_t first, uint64_t 
 
 }  // namespace
 
-std::optional<Assignment> try_some(const Problem& problem, const std::map<Term, uint64_t>& usual) {
+std::optional<Assignment> try_some(const Problem& problem, const std::map<Term, uint64_t>& usual,
+                                   int rounds) {
   Batch batch(problem.nodes);
   Sampler sampler(problem);
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     sampler.fill(batch, usual);
     batch.run();
     if (auto found = solution_in(problem, batch)) return found;
@@ -112,19 +123,18 @@ std::optional<Assignment> try_some(const Problem& problem, const std::map<Term, 
   return {};
 }
 
-std::vector<std::pair<Hash, bool>> fingerprints(const Problem& problem) {
+std::vector<Fingerprint> fingerprints(const Problem& problem) {
   Batch batch(problem.nodes);
   Sampler sampler(problem);
-  std::vector<std::pair<Hash, bool>> prints(problem.nodes.size(), {0, true});
-  std::vector<uint64_t> firsts(prints.size());
+  std::vector<Fingerprint> prints(problem.nodes.size());
   for (int round = 0; round < kFingerprintRounds; ++round) {
     sampler.fill(batch, {});
     batch.run();
     for (Term node = 0; node < prints.size(); ++node) {
-      auto& [hash, is_steady] = prints[node];
-      if (round == 0) firsts[node] = batch[node][0];
+      auto& [hash, only_value] = prints[node];
+      if (round == 0) only_value = batch[node][0];
       hash = XXH3_64bits_withSeed(batch[node].data(), sizeof(term::Row), hash);
-      is_steady = is_steady && std::ranges::count(batch[node], firsts[node]) == kLanes;
+      if (only_value && std::ranges::count(batch[node], *only_value) != kLanes) only_value.reset();
     }
   }
   return prints;
@@ -134,7 +144,8 @@ std::pair<Verdict, Assignment> try_all(const Problem& problem, const Effort& eff
   unsigned bits = 0;
   for (const Term variable : nodes_of(problem, Op::Variable)) bits += problem.nodes[variable].width;
   const uint64_t inputs = uint64_t{1} << bits;
-  const uint64_t chunk = std::clamp<uint64_t>(std::bit_floor(16 * kInputsInChunk / problem.nodes.size()), kLanes, std::max(inputs, kLanes));
+  const uint64_t chunk = std::clamp<uint64_t>(
+      std::bit_floor(kWorkInChunk / (problem.nodes.size() + 1)), kLanes, std::max(inputs, kLanes));
   const uint64_t chunks = (inputs + chunk - 1) / chunk;
   const auto start = Clock::now();
   std::mutex mutex;
@@ -143,8 +154,10 @@ std::pair<Verdict, Assignment> try_all(const Problem& problem, const Effort& eff
   in_parallel(effort.threads, chunks, [&](size_t index) {
     if (is_over) return;
     auto found = try_between(problem, index * chunk, (index + 1) * chunk);
-    const double needed = seconds_since(start) * static_cast<double>(chunks) / static_cast<double>(index + 1);
-    const bool is_late = (index >= 16 && later(start, needed * 0.7) > effort.deadline) || Clock::now() > effort.deadline;
+    const double needed =
+        seconds_since(start) * static_cast<double>(chunks) / static_cast<double>(index + 1);
+    const bool is_late = (index >= 16 && later(start, needed * 0.7) > effort.deadline) ||
+                         Clock::now() > effort.deadline;
     const std::scoped_lock lock(mutex);
     if ((found || is_late) && !is_over.exchange(true))
       result = {found ? Verdict::Possible : Verdict::Unknown, found.value_or(Assignment())};

@@ -7,10 +7,16 @@
 namespace hone::decide {
 
 // On seeded inputs, among them the problem's own constants and pointers close to each other.
-std::optional<Assignment> try_some(const term::Problem& problem, const std::map<Term, uint64_t>& usual);
+std::optional<Assignment> try_some(const term::Problem& problem,
+                                   const std::map<Term, uint64_t>& usual, int rounds = 32);
 
-// For each node a hash of its values on such inputs, and whether they were all the same.
-std::vector<std::pair<Hash, bool>> fingerprints(const term::Problem& problem);
+// Of a node's values on such inputs.
+struct Fingerprint {
+  Hash hash = 0;
+  std::optional<uint64_t> only_value;
+};
+
+std::vector<Fingerprint> fingerprints(const term::Problem& problem);
 
 // For a problem whose variables have few bits. Unknown if it would not end in time.
 std::pair<term::Verdict, Assignment> try_all(const term::Problem& problem, const Effort& effort);

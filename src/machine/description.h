@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <regex>
 
 #include "machine/effects.h"
 #include "machine/language/families.h"
@@ -96,6 +97,13 @@ struct Convention {
   uint64_t result_bits = 0;
 };
 
+// Turns what other assemblers accept into what LLVM's does.
+struct Respelling {
+  std::string mnemonic;
+  std::regex operands;
+  std::string line;
+};
+
 class Description {
  public:
   // Checks the declarations. An instruction's meaning is checked when it is first used.
@@ -111,6 +119,7 @@ class Description {
 
   std::string triple;
   std::string register_prefix;
+  std::vector<Respelling> respellings;
   Convention convention;
   std::vector<uint8_t> cell_widths;
   std::map<std::string, Cell, std::less<>> features;

@@ -24,7 +24,8 @@ struct Emulator::Compiler {
     if (node.op == Op::ZExt) return node.slots[0];
     if (node.op == Op::Choose && is_constant[node.slots[0]])
       return node.slots[2 - made.rows_[node.slots[0]][0]];
-    const bool folds = std::ranges::all_of(node.operands(), [&](Index row) { return is_constant[row]; });
+    const bool folds =
+        std::ranges::all_of(node.operands(), [&](Index row) { return is_constant[row]; });
     const term::Step added = {node, add_row({}), static_cast<uint8_t>(from)};
     is_constant.back() = folds;
     if (folds) {

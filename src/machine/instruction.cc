@@ -24,7 +24,8 @@ std::optional<__int128> take_number(std::string_view& text) {
 }
 
 std::optional<Operand> take_register(std::string_view& text, const View& view) {
-  const auto* end = std::ranges::find_if(text, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '_'; });
+  const auto* end = std::ranges::find_if(
+      text, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '_'; });
   const auto name = std::ranges::find(view.names, std::string_view(text.begin(), end));
   if (end == text.begin() || name == view.names.end()) return {};
   text.remove_prefix(name->size());
@@ -37,10 +38,13 @@ std::optional<Operand> take_integer(std::string_view& text, const Type& type) {
     if (!symbol || *symbol < 0 || *symbol >= kNoSymbol) return {};
     if (!type.may_have_offset) return Operand{0, static_cast<uint32_t>(*symbol)};
     skip(text, "+");
-    return Operand{static_cast<uint64_t>(take_number(text).value_or(0)), static_cast<uint32_t>(*symbol)};
+    return Operand{static_cast<uint64_t>(take_number(text).value_or(0)),
+                   static_cast<uint32_t>(*symbol)};
   }
   const auto value = take_number(text);
-  const auto holds = [&](const auto& range) { return range.first <= value && value <= range.second; };
+  const auto holds = [&](const auto& range) {
+    return range.first <= value && value <= range.second;
+  };
   if (!value || std::ranges::none_of(type.ranges, holds)) return {};
   return Operand{static_cast<uint64_t>(*value) & term::ones(type.width)};
 }
@@ -78,11 +82,15 @@ std::string integer_text(Operand operand, const Type& type, std::span<const std:
   if (operand.symbol != kNoSymbol) {
     const std::string name = operand.symbol < symbols.size() ? symbols[operand.symbol]
                                                              : fmt::format("S{}", operand.symbol);
-    return operand.value == 0 ? name : fmt::format("{}{:+}", name, static_cast<int64_t>(operand.value));
+    return operand.value == 0 ? name
+                              : fmt::format("{}{:+}", name, static_cast<int64_t>(operand.value));
   }
   const int64_t value = term::as_signed(operand.value, type.width);
-  const auto holds = [&](const auto& range) { return range.first <= value && value <= range.second; };
-  return std::ranges::any_of(type.ranges, holds) ? std::to_string(value) : std::to_string(operand.value);
+  const auto holds = [&](const auto& range) {
+    return range.first <= value && value <= range.second;
+  };
+  return std::ranges::any_of(type.ranges, holds) ? std::to_string(value)
+                                                 : std::to_string(operand.value);
 }
 
 }  // namespace

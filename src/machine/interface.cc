@@ -13,10 +13,11 @@ std::vector<Port> ports_of(const Register& where, unsigned width, const std::str
   for (unsigned done = 0; done < width; done += ports.back().width) {
     const unsigned bit = where.view->low + done;
     const unsigned part = std::min(width - done, kMaxWidth - (bit % kMaxWidth));
-    ports.push_back({.name = part == width ? name : fmt::format("{}[{}:{}]", name, done + part - 1, done),
-                     .cell = where.cell + (bit / kMaxWidth),
-                     .low = bit % kMaxWidth,
-                     .width = part});
+    ports.push_back(
+        {.name = part == width ? name : fmt::format("{}[{}:{}]", name, done + part - 1, done),
+         .cell = where.cell + (bit / kMaxWidth),
+         .low = bit % kMaxWidth,
+         .width = part});
   }
   return ports;
 }
@@ -26,9 +27,12 @@ Result<std::vector<Port>> ports_named(const Description& description, std::strin
   std::erase(plain, ' ');
   std::vector<Port> ports;
   for (std::string_view name : words(plain, ',')) {
-    if (name.starts_with(description.register_prefix)) name.remove_prefix(description.register_prefix.size());
+    if (name.starts_with(description.register_prefix))
+      name.remove_prefix(description.register_prefix.size());
     const auto found = std::ranges::find_if(description.registers, [&](const auto& each) {
-      return std::ranges::equal(each.first, name, [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+      return std::ranges::equal(each.first, name, [](unsigned char a, unsigned char b) {
+        return std::tolower(a) == std::tolower(b);
+      });
     });
     if (found == description.registers.end()) return bad_input("'{}' is not a register", name);
     const auto& [proper, where] = *found;

@@ -47,22 +47,25 @@ struct Interpreter {
 }  // namespace
 
 uint64_t Memory::load(uint64_t address, unsigned bytes) const {
-  const unsigned here = std::min<unsigned>(bytes, 8 - (address % 8));
-  const auto word = words_.find(address / 8);
-  const uint64_t low = word == words_.end() ? 0 : (word->second >> (8 * (address % 8))) & ones(8 * here);
-  return here == bytes ? low : low | (load(address + here, bytes - here) << (8 * here));
+  const unsigned here = std::min<unsigned>(bytes, kPageBytes - (address % kPageBytes));
+  uint64_t value = here == bytes ? 0 : load(address + here, bytes - here);
+  const auto page = pages_.find(address / kPageBytes);
+  if (page == pages_.end()) return value << (8 * here % term::kMaxWidth);
+  for (unsigned at = here; at-- > 0;)
+    value = (value << 8) | page->second[(address % kPageBytes) + at];
+  return value;
 }
 
 void Memory::store(uint64_t address, unsigned bytes, uint64_t value) {
-  const unsigned here = std::min<unsigned>(bytes, 8 - (address % 8));
-  const uint64_t mask = ones(8 * here) << (8 * (address % 8));
-  uint64_t& word = words_[address / 8];
-  word = (word & ~mask) | ((value << (8 * (address % 8))) & mask);
-  if (here != bytes) store(address + here, bytes - here, value >> (8 * here));
+  const unsigned here = std::min<unsigned>(bytes, kPageBytes - (address % kPageBytes));
+  auto& page = pages_[address / kPageBytes];
+  for (unsigned at = 0; at < here; ++at, value >>= 8) page[(address % kPageBytes) + at] = value;
+  if (here != bytes) store(address + here, bytes - here, value);
 }
 
 uint64_t integer_value(Operand operand, unsigned width, std::span<const uint64_t> symbols) {
-  return (operand.value + (operand.symbol == kNoSymbol ? 0 : symbols[operand.symbol])) & ones(width);
+  return (operand.value + (operand.symbol == kNoSymbol ? 0 : symbols[operand.symbol])) &
+         ones(width);
 }
 
 Outcome interpret(const Instruction& instruction, const Surroundings& surroundings, State& state) {

@@ -14,7 +14,9 @@ class Memory {
   void store(uint64_t address, unsigned bytes, uint64_t value);
 
  private:
-  std::map<uint64_t, uint64_t> words_;  // By address / 8.
+  static constexpr uint64_t kPageBytes = 128;
+
+  std::map<uint64_t, std::array<uint8_t, kPageBytes>> pages_;
 };
 
 struct State {

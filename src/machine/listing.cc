@@ -9,7 +9,9 @@ constexpr size_t kMaxLines = 100'000;
 
 template <class... Args>
 tl::unexpected<Error> refuse(const Line& line, fmt::format_string<Args...> why, Args&&... args) {
-  return tl::unexpected(Error{fmt::format("{}: {}: {}", line.where, fmt::format(why, std::forward<Args>(args)...), line.text), Exit::Undecided});
+  return tl::unexpected(Error{fmt::format("{}: {}: {}", line.where,
+                                          fmt::format(why, std::forward<Args>(args)...), line.text),
+                              Exit::Undecided});
 }
 
 std::vector<size_t> labels_in(const Listing& listing, const Symbol& table) {
@@ -43,7 +45,8 @@ Result<std::vector<size_t>> successors(const Listing& listing, size_t at, const 
   if (effects.transfer == Transfer::Call) return refuse(line, "a call");
   if (effects.transfer == Transfer::Jump) {
     if (const auto target = direct_target(*line.instruction)) {
-      if (target->value != 0 || target->symbol == kNoSymbol) return refuse(line, "a jump to no label");
+      if (target->value != 0 || target->symbol == kNoSymbol)
+        return refuse(line, "a jump to no label");
       const Symbol& label = listing.symbols[target->symbol];
       if (!label.line || label.is_function || label.is_global) return refuse(line, "a tail call");
       next.push_back(*label.line);
@@ -98,7 +101,8 @@ Result<std::vector<Stop>> flow_from(const Listing& listing, size_t entry) {
     if (marks[next] == Mark::Open) {
       // The last jump on the cycle names it better than a line that falls into it.
       const auto jump = std::find_if(path.rbegin(), path.rend(), [&](const Visit& each) {
-        return listing.lines[each.stop.line].instruction->shape->effects().transfer == Transfer::Jump;
+        return listing.lines[each.stop.line].instruction->shape->effects().transfer ==
+               Transfer::Jump;
       });
       return refuse(listing.lines[jump->stop.line], "a loop");
     }

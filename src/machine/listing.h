@@ -27,7 +27,7 @@ struct Symbol {
   bool is_function = false;
   std::optional<size_t> line = {};  // Of a label in code.
   uint64_t alignment = 1;
-  uint64_t size = 0;           // Up to the next label, unless the file gives it. 0 if unknown.
+  uint64_t size = 0;  // Up to the next label, unless the file gives it. 0 if unknown.
   bool is_size_given = false;
   std::optional<std::string> constant = {};  // The bytes of an object that nothing can write.
   std::vector<Patch> patches = {};

@@ -25,13 +25,16 @@ Result<std::unique_ptr<Description>> load_target(std::string_view architecture,
                                                  const fs::path& file) {
   if (file.empty()) {
     const auto* target = std::ranges::find(kTargets, architecture, &Entry::first);
-    if (target == std::end(kTargets)) return bad_input("Hone has no description of {}", architecture);
+    if (target == std::end(kTargets))
+      return bad_input("Hone has no description of {}", architecture);
     return Description::load(target->second, read_built_in);
   }
   auto description = HONE_TRY(Description::load(file, read_file));
   HONE_CHECK(description->check());
-  if (description->convention.stack.view == nullptr || !description->triple.starts_with(architecture))
-    return bad_input("{}: this must set 'stack', and a 'triple' for {}", file.string(), architecture);
+  if (description->convention.stack.view == nullptr ||
+      !description->triple.starts_with(architecture))
+    return bad_input("{}: this must set 'stack', and a 'triple' for {}", file.string(),
+                     architecture);
   return description;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "machine/interpreter.h"
+#include "support/progress.h"
 
 namespace hone::prove {
 namespace {
@@ -27,16 +28,23 @@ struct Run {
 
 class Confirmer {
  public:
-  Confirmer(Start& start, const std::array<const Execution*, 2>& executions, decide::Assignment assignment)
-      : start_(start), task_(start.task), executions_(executions), assignment_(std::move(assignment)) {
+  Confirmer(Start& start, const std::array<const Execution*, 2>& executions,
+            decide::Assignment assignment)
+      : start_(start),
+        task_(start.task),
+        executions_(executions),
+        assignment_(std::move(assignment)) {
     for (const auto& [address, byte] : assignment_.bytes) initial_.memory.store(address, 1, byte);
     for (const Term cell : start.cells) initial_.cells.push_back(value(cell));
-    for (const auto& [offset, slot] : start.slots) initial_.memory.store(stack_ + offset, 8, value(slot));
+    for (const auto& [offset, slot] : start.slots)
+      initial_.memory.store(stack_ + offset, 8, value(slot));
     for (size_t version = 0; version < 2; ++version) {
       symbols_[version].resize(task_.versions[version].listing->symbols.size());
-      for (const auto& [symbol, address] : start.addresses[version]) symbols_[version][symbol] = value(address);
+      for (const auto& [symbol, address] : start.addresses[version])
+        symbols_[version][symbol] = value(address);
     }
-    for (const auto& [address, object] : start.objects) placed_.emplace_back(value(address), &object);
+    for (const auto& [address, object] : start.objects)
+      placed_.emplace_back(value(address), &object);
   }
 
   std::optional<Counterexample> counterexample(Term claim) {
@@ -53,11 +61,14 @@ class Confirmer {
   }
 
  private:
-  uint64_t value(Term term) { return assignment_.evaluate(decide::whole(start_.terms, {&term, 1})).back(); }
+  uint64_t value(Term term) {
+    return assignment_.evaluate(decide::whole(start_.terms, {&term, 1})).back();
+  }
 
   std::pair<uint64_t, const Object*> object_at(uint64_t address) const {
     for (const auto& [first, object] : placed_) {
-      if (address - first < std::max<uint64_t>(object->size, object->any().is_defined ? 1 : 256)) return {address - first, object};
+      if (address - first < std::max<uint64_t>(object->size, object->any().is_defined ? 1 : 256))
+        return {address - first, object};
     }
     return {0, nullptr};
   }
@@ -77,9 +88,11 @@ class Confirmer {
     for (const auto& [first, object] : placed_) {
       const size_t owner = object->symbols[version] == nullptr ? 1 - version : version;
       const machine::Symbol& symbol = *object->symbols[owner];
-      for (size_t at = 0; symbol.constant && at < symbol.size; ++at) memory.store(first + at, 1, (*symbol.constant)[at]);
+      for (size_t at = 0; symbol.constant && at < symbol.size; ++at)
+        memory.store(first + at, 1, (*symbol.constant)[at]);
       for (const machine::Patch& patch : symbol.patches) {
-        memory.store(first + patch.offset, patch.bytes, integer_value(patch.value, kMaxWidth, symbols_[owner]) -
+        memory.store(first + patch.offset, patch.bytes,
+                     integer_value(patch.value, kMaxWidth, symbols_[owner]) -
                          machine::integer_value({0, patch.minus}, kMaxWidth, symbols_[owner]));
       }
     }
@@ -88,7 +101,8 @@ class Confirmer {
   // What is wrong with an access, if anything.
   std::string note(const Touch& touch, size_t line, uint64_t stack, Run& run) const {
     const auto [offset, object] = object_at(touch.address);
-    if (touch.address - (stack_ - kMaxFrameBytes) < static_cast<uint64_t>(kMaxFrameBytes + start_.frame_end))
+    if (touch.address - (stack_ - kMaxFrameBytes) <
+        static_cast<uint64_t>(kMaxFrameBytes + start_.frame_end))
       return touch.address < stack - start_.convention.red_zone ? "reaches below the red zone" : "";
     if (object != nullptr && object->any().constant && offset + touch.bytes <= object->size)
       return touch.is_store ? "writes to a constant" : "";
@@ -115,12 +129,23 @@ class Confirmer {
       auto [next, end] = executions_[version]->undefined.equal_range(*at);
       const auto undefined = [&] { return next == end ? 0 : value((next++)->second); };
       const uint64_t stack = run.state.cells[start_.convention.stack.cell];
-      const machine::Outcome outcome = interpret(*line.instruction, {symbols_[version], 0, undefined}, run.state);
+      const machine::Outcome outcome =
+          interpret(*line.instruction, {symbols_[version], 0, undefined}, run.state);
+      for (auto [lost, last] = executions_[version]->lost.equal_range(*at); lost != last; ++lost) {
+        const auto [offset, junk] = lost->second;
+        const unsigned bytes = start_.terms.width(junk) / 8;
+        if (stack_ + offset + bytes <=
+            run.state.cells[start_.convention.stack.cell] - start_.convention.red_zone)
+          run.state.memory.store(stack_ + offset, bytes, value(junk));
+      }
       std::string fault = outcome.traps ? "traps" : "";
-      for (const Touch& touch : outcome.touched) fault = fault.empty() ? note(touch, *at, stack, run) : fault;
-      const bool returns = outcome.target && line.instruction->shape->effects().transfer == machine::Transfer::Return;
+      for (const Touch& touch : outcome.touched)
+        fault = fault.empty() ? note(touch, *at, stack, run) : fault;
+      const bool returns = outcome.target &&
+                           line.instruction->shape->effects().transfer == machine::Transfer::Return;
       at = outcome.target ? line_at(version, *outcome.target) : *at + 1;
-      if (returns && outcome.target != initial_.memory.load(stack_, 8)) fault = "returns to another address";
+      if (returns && outcome.target != initial_.memory.load(stack_, 8))
+        fault = "returns to another address";
       if (!returns && !at) fault = "jumps to no label";
       if (!fault.empty()) run.fault = fmt::format("{} at {}: {}", fault, line.where, line.text);
       if (returns || !fault.empty()) return run;
@@ -131,14 +156,19 @@ class Confirmer {
   void compare_registers(const std::array<Run, 2>& runs, std::vector<Difference>& found) const {
     const auto compare = [&](const machine::Port& port, bool may_stay) {
       const auto in = [&](const machine::State& state) {
-        return value_text({"", (state.cells[port.cell.value_or(0)] >> port.low) & term::ones(port.width), port.width, port.is_real});
+        return value_text(
+            {"", (state.cells[port.cell.value_or(0)] >> port.low) & term::ones(port.width),
+             port.width, port.is_real});
       };
-      if (in(runs[0].state) != in(runs[1].state) && !(may_stay && in(runs[1].state) == in(initial_)))
+      if (in(runs[0].state) != in(runs[1].state) &&
+          !(may_stay && in(runs[1].state) == in(initial_)))
         found.push_back({port.name, {in(runs[0].state), in(runs[1].state)}});
     };
     for (const machine::Port& port : task_.interface.outputs) compare(port, false);
     for (const machine::Register& saved : start_.convention.saved) {
-      for (const machine::Port& port : ports_of(saved, saved.view->width, saved.name() + ", which the caller keeps")) compare(port, true);
+      for (const machine::Port& port :
+           ports_of(saved, saved.view->width, saved.name() + ", which the caller keeps"))
+        compare(port, true);
     }
     compare(ports_of(start_.convention.stack, kMaxWidth, start_.convention.stack.name())[0], false);
   }
@@ -149,17 +179,23 @@ class Confirmer {
       const machine::Line& line = task_.versions[1].listing->lines[index];
       for (unsigned byte = 0; byte < touch.bytes; ++byte) {
         if (runs[0].reaches(touch.address + byte, touch.is_store)) continue;
-        found.push_back({"access", {"none", fmt::format("{} {} bytes at {}, at {}: {}", touch.is_store ? "writes" : "reads", touch.bytes,
-                                                        place_text(touch.address), line.where, line.text)}});
+        found.push_back(
+            {"access",
+             {"none", fmt::format("{} {} at {}, in {}: {}", touch.is_store ? "writes" : "reads",
+                                  counted(touch.bytes, "byte"), place_text(touch.address),
+                                  line.where, line.text)}});
         break;
       }
     }
     for (const auto& [touch, index] : runs[0].touched) {
       for (unsigned done = 0; touch.is_store && done < touch.bytes; done += 8) {
         const unsigned bytes = std::min(8U, touch.bytes - done);
-        const auto in = [&](const Run& run) { return value_text({"", run.state.memory.load(touch.address + done, bytes), 8 * bytes}); };
+        const auto in = [&](const Run& run) {
+          return value_text({"", run.state.memory.load(touch.address + done, bytes), 8 * bytes});
+        };
         if (in(runs[0]) != in(runs[1]) && seen.insert(touch.address + done).second)
-          found.push_back({"memory at " + place_text(touch.address + done), {in(runs[0]), in(runs[1])}});
+          found.push_back(
+              {"memory at " + place_text(touch.address + done), {in(runs[0]), in(runs[1])}});
       }
     }
   }
@@ -182,12 +218,21 @@ class Confirmer {
       }
     }
     for (const auto& [offset, slot] : start_.slots) {
-      if (matters(slot)) found.push_back({fmt::format("stack{:+}", offset), value(slot), kMaxWidth});
+      if (matters(slot))
+        found.push_back({fmt::format("stack{:+}", offset), value(slot), kMaxWidth});
     }
     for (size_t version = 0; version < 2; ++version) {
       for (const auto& [line, term] : executions_[version]->undefined) {
         const std::string& where = task_.versions[version].listing->lines[line].where;
-        if (std::ranges::binary_search(used, term)) found.push_back({"undefined after " + where, value(term), start_.terms.width(term)});
+        if (std::ranges::binary_search(used, term))
+          found.push_back({"undefined after " + where, value(term), start_.terms.width(term)});
+      }
+      for (const auto& [line, lost] : executions_[version]->lost) {
+        const auto [offset, junk] = lost;
+        const std::string name = fmt::format("stack{:+}, from a signal after {}", offset,
+                                             task_.versions[version].listing->lines[line].where);
+        if (std::ranges::binary_search(used, junk))
+          found.push_back({name, value(junk), start_.terms.width(junk)});
       }
     }
   }
@@ -196,7 +241,8 @@ class Confirmer {
     std::vector<Input> found;
     for (size_t at = 0; at < start_.inputs.size(); ++at) {
       const machine::Port& port = task_.interface.inputs[at];
-      found.push_back({port.name, value(start_.inputs[at]), port.width, port.is_real, port.is_signed});
+      found.push_back(
+          {port.name, value(start_.inputs[at]), port.width, port.is_real, port.is_signed});
     }
     add_junk(claim, found);
     std::set<uint64_t> seen;
@@ -207,8 +253,10 @@ class Confirmer {
           const unsigned bytes = std::min(8U, touch.bytes - done);
           const uint64_t held = initial_.memory.load(address, bytes);
           bool is_new = false;
-          for (unsigned byte = 0; byte < bytes; ++byte) is_new |= seen.insert(address + byte).second;
-          if (is_new && (!touch.is_store || held != 0)) found.push_back({name_at(address), held, 8 * bytes, false, false, address});
+          for (unsigned byte = 0; byte < bytes; ++byte)
+            is_new |= seen.insert(address + byte).second;
+          if (is_new && (!touch.is_store || held != 0))
+            found.push_back({name_at(address), held, 8 * bytes, false, false, address});
         }
       }
     }
@@ -229,13 +277,18 @@ class Confirmer {
 
 std::string value_text(const Input& value) {
   const std::string hex = fmt::format("{:#x}", value.value);
-  if (value.is_real && value.width == 32) return fmt::format("{} ({})", hex, std::bit_cast<float>(static_cast<uint32_t>(value.value)));
+  if (value.is_real && value.width == 32)
+    return fmt::format("{} ({})", hex, std::bit_cast<float>(static_cast<uint32_t>(value.value)));
   if (value.is_real) return fmt::format("{} ({})", hex, std::bit_cast<double>(value.value));
-  const int64_t number = term::as_signed(value.value, value.is_signed || value.width >= 32 ? value.width : kMaxWidth);
-  return std::abs(number / 10) < 10'000 && (number < 0 || number > 9) ? fmt::format("{} ({})", hex, number) : hex;
+  const int64_t number =
+      term::as_signed(value.value, value.is_signed || value.width >= 32 ? value.width : kMaxWidth);
+  return std::abs(number / 10) < 10'000 && (number < 0 || number > 9)
+             ? fmt::format("{} ({})", hex, number)
+             : hex;
 }
 
-std::optional<Counterexample> confirm(Start& start, const std::array<const Execution*, 2>& executions,
+std::optional<Counterexample> confirm(Start& start,
+                                      const std::array<const Execution*, 2>& executions,
                                       decide::Assignment assignment, Term claim) {
   for (const auto& [variable, value] : start.usual) assignment.values.try_emplace(variable, value);
   return Confirmer(start, executions, std::move(assignment)).counterexample(claim);

@@ -6,7 +6,8 @@
 namespace hone::prove {
 
 // Nothing if the runs show no difference. `claim` is the one that the assignment makes false.
-std::optional<Counterexample> confirm(Start& start, const std::array<const Execution*, 2>& executions,
+std::optional<Counterexample> confirm(Start& start,
+                                      const std::array<const Execution*, 2>& executions,
                                       decide::Assignment assignment, Term claim);
 
 }  // namespace hone::prove

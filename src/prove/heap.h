@@ -22,7 +22,8 @@ struct Span {
 class Heap {
  public:
   // The replacement's heap learns from the original's what lies apart.
-  Heap(Start& start, const Heap* original) : start_(start), terms_(start.terms), original_(original) {}
+  Heap(Start& start, const Heap* original)
+      : start_(start), terms_(start.terms), original_(original) {}
 
   Term load(Term address, unsigned width, const Conditions& conditions);
   void store(Term address, Term value, const Conditions& conditions);
@@ -44,7 +45,9 @@ class Heap {
   };
 
   Span span_at(Term address, uint64_t size, Term when) const;
-  Term first(const Span& span) const { return terms_.with_constant(term::Op::Add, span.base, span.offset); }
+  Term first(const Span& span) const {
+    return terms_.with_constant(term::Op::Add, span.base, span.offset);
+  }
   std::optional<Term> root(Term base) const;
   bool are_promised_apart(Term one, Term other) const;
   bool are_apart(const Span& load, const Span& store) const;

@@ -24,10 +24,13 @@ std::optional<int64_t> Memory::frame_offset(Term address) const {
 
 void Memory::locate(Place& place, term::Sum sum) const {
   place.address = terms_.total(sum, kMaxWidth);
-  const auto is_root = [&](const auto& part) { return part.second == 1 && start_.objects.contains(part.first); };
+  const auto is_root = [&](const auto& part) {
+    return part.second == 1 && start_.objects.contains(part.first);
+  };
   if ((start_.origins(place.address) & kFromStack) != 0) {
     // The caller's frame is like any other memory.
-    place.is_in_frame = frame_offset(place.address).value_or(0) < std::max<int64_t>(1, start_.frame_end);
+    place.is_in_frame =
+        frame_offset(place.address).value_or(0) < std::max<int64_t>(1, start_.frame_end);
     sum.add(terms_.sum(start_.stack), -1);
   } else if (std::ranges::count_if(sum.factors, is_root) == 1) {
     const auto root = std::ranges::find_if(sum.factors, is_root);
@@ -51,7 +54,8 @@ std::vector<Memory::Place> Memory::places(const Path& path, Term address) {
     const auto chosen = std::ranges::find_if(sum.factors, [&](const auto& part) {
       const term::Node node = terms_[part.first];
       return part.second == 1 && node.op == Op::Choose &&
-             ((start_.origins(node.slots[1]) | start_.origins(node.slots[2])) & (kFromStack | kFromConstant)) != 0;
+             ((start_.origins(node.slots[1]) | start_.origins(node.slots[2])) &
+              (kFromStack | kFromConstant)) != 0;
     });
     if (chosen == sum.factors.end() || found.size() + waiting.size() > kMaxPlaces) {
       locate(place, sum);
@@ -71,15 +75,18 @@ std::vector<Memory::Place> Memory::places(const Path& path, Term address) {
 }
 
 // The slots that an access may touch without being a hazard.
-std::pair<int64_t, int64_t> Memory::frame_range(const Path& path, const Place& place, unsigned bytes) const {
+std::pair<int64_t, int64_t> Memory::frame_range(const Path& path, const Place& place,
+                                                unsigned bytes) const {
   const int64_t top = frame_offset(path.cells[start_.convention.stack.cell]).value_or(0);
   int64_t low = top - static_cast<int64_t>(start_.convention.red_zone);
   int64_t end = start_.frame_end;
   const term::Sum sum = terms_.sum(place.offset);
   __int128 most = 0;
   for (const auto& [term, factor] : sum.factors)
-    most += factor > kMaxFrameBytes ? term::ones(kMaxWidth) : __int128{factor} * terms_.possible(term);
-  if (const auto least = static_cast<int32_t>(sum.constant); most < kMaxFrameBytes && static_cast<uint64_t>(least) == sum.constant) {
+    most +=
+        factor > kMaxFrameBytes ? term::ones(kMaxWidth) : __int128{factor} * terms_.possible(term);
+  if (const auto least = static_cast<int32_t>(sum.constant);
+      most < kMaxFrameBytes && static_cast<uint64_t>(least) == sum.constant) {
     low = std::max<int64_t>(low, least);
     end = std::min<int64_t>(end, least + static_cast<int64_t>(most) + bytes);
   }
@@ -90,7 +97,8 @@ Term Memory::load_frame(Path& path, const Place& place, unsigned width) {
   const auto [low, end] = frame_range(path, place, width / 8);
   Term value = terms_.constant(width, 0);
   for (int64_t slot = low & -kSlot; slot < end; slot += kSlot)
-    value = terms_.overlay(value, path.slot(start_, slot), terms_.with_constant(Op::Add, place.offset, -slot));
+    value = terms_.overlay(value, path.slot(start_, slot),
+                           terms_.with_constant(Op::Add, place.offset, -slot));
   return value;
 }
 
@@ -102,10 +110,12 @@ Term Memory::patch_value(const Place& place, const machine::Patch& patch) {
 Term Memory::constant_at(const Place& place, uint64_t offset, unsigned width) {
   const std::string& bytes = place.constant->constant.value();
   uint64_t bits = 0;
-  for (size_t at = width / 8; at-- > 0;) bits = (bits << 8) | static_cast<uint8_t>(bytes[offset + at]);
+  for (size_t at = width / 8; at-- > 0;)
+    bits = (bits << 8) | static_cast<uint8_t>(bytes[offset + at]);
   Term value = terms_.constant(width, bits);
   const auto& patches = place.constant->patches;
-  for (auto patch = std::ranges::lower_bound(patches, std::max<uint64_t>(offset, 7) - 7, {}, &machine::Patch::offset);
+  for (auto patch = std::ranges::lower_bound(patches, std::max<uint64_t>(offset, 7) - 7, {},
+                                             &machine::Patch::offset);
        patch != patches.end() && patch->offset < offset + (width / 8); ++patch) {
     const Term part = terms_.extract(patch_value(place, *patch), 0, 8 * patch->bytes);
     value = terms_.overlay(value, part, terms_.constant(kMaxWidth, offset - patch->offset));
@@ -129,7 +139,9 @@ Term Memory::load_constant(const Place& place, unsigned width) {
   std::vector<Term> entries;
   for (uint64_t index = 0; index <= std::min(size - (width / 8), possible) >> zeros; ++index)
     entries.push_back(constant_at(place, index << zeros, width));
-  return terms_.choose(is_inside, terms_.select(terms_.with_constant(Op::LShr, place.offset, zeros), entries), beyond);
+  return terms_.choose(is_inside,
+                       terms_.select(terms_.with_constant(Op::LShr, place.offset, zeros), entries),
+                       beyond);
 }
 
 Term Memory::load(Path& path, Term address, unsigned width) {
@@ -170,13 +182,16 @@ void Memory::reach(Path& path, Term address, unsigned bytes, bool is_store) {
     if (place.is_in_frame) {
       const auto [low, end] = frame_range(path, place, bytes);
       const Term from_low = terms_.with_constant(Op::Add, place.offset, -low);
-      const Term is_inside = terms_.with_constant(Op::Below, from_low, std::max<int64_t>(0, end - low - bytes + 1));
-      troubles_.add(terms_, terms_.both(when, terms_.negate(is_inside)), "an access that may miss the frame and its red zone");
+      const Term is_inside =
+          terms_.with_constant(Op::Below, from_low, std::max<int64_t>(0, end - low - bytes + 1));
+      troubles_.add(terms_, terms_.both(when, terms_.negate(is_inside)),
+                    "an access that may miss the frame and its red zone");
       continue;
     }
     if (place.object && place.object->any().line) troubles_.add(terms_, when, "an access to code");
     if (place.object && place.object->size != 0) {
-      const Term beyond = terms_.both(when, terms_.negate(is_within(place, place.object->size, bytes)));
+      const Term beyond =
+          terms_.both(when, terms_.negate(is_within(place, place.object->size, bytes)));
       // An index may leave an object in any C program. A fixed offset means a neighbour.
       if (terms_.known(place.offset) || !place.object->any().is_size_given)
         troubles_.add(terms_, beyond, "an access that may leave " + place.object->any().name);
@@ -192,7 +207,8 @@ std::map<size_t, Term> Memory::targets(Term target) {
   const auto add = [&](const term::Sum& sum, Term when) {
     if (sum.constant != 0 || sum.factors.size() != 1 || sum.factors.begin()->second != 1) return;
     const auto object = start_.objects.find(sum.factors.begin()->first);
-    const machine::Symbol* label = object == start_.objects.end() ? nullptr : object->second.symbols[version_];
+    const machine::Symbol* label =
+        object == start_.objects.end() ? nullptr : object->second.symbols[version_];
     if (label == nullptr || !label->line) return;
     Term& holds = found.try_emplace(*label->line, when).first->second;
     holds = terms_.either(holds, when);

@@ -57,7 +57,8 @@ class Memory {
 
   std::vector<Place> places(const Path& path, Term address);
   void locate(Place& place, term::Sum sum) const;
-  std::pair<int64_t, int64_t> frame_range(const Path& path, const Place& place, unsigned bytes) const;
+  std::pair<int64_t, int64_t> frame_range(const Path& path, const Place& place,
+                                          unsigned bytes) const;
   Term load_frame(Path& path, const Place& place, unsigned width);
   Term load_constant(const Place& place, unsigned width);
   Term constant_at(const Place& place, uint64_t offset, unsigned width);

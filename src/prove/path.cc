@@ -16,7 +16,8 @@ void absorb(Start& start, Path& into, Path other) {
   // Either condition tells them apart, and the shorter is the simpler.
   const auto choose = [&](Term mine, Term theirs) {
     if (mine == theirs) return mine;
-    return own_count <= other_count ? terms.choose(own, mine, theirs) : terms.choose(others, theirs, mine);
+    return own_count <= other_count ? terms.choose(own, mine, theirs)
+                                    : terms.choose(others, theirs, mine);
   };
   std::ranges::transform(into.cells, other.cells, into.cells.begin(), choose);
   for (const auto& [offset, value] : other.slots) into.slots[offset] = into.slot(start, offset);
@@ -35,7 +36,8 @@ size_t Conditions::shared_with(const Conditions& other) const {
 
 bool Conditions::exclude(term::Builder& terms, const Conditions& other) const {
   const size_t at = shared_with(other);
-  return at < steps_.size() && at < other.steps_.size() && steps_[at].first == terms.negate(other.steps_[at].first);
+  return at < steps_.size() && at < other.steps_.size() &&
+         steps_[at].first == terms.negate(other.steps_[at].first);
 }
 
 Term Conditions::cut(term::Builder& terms, size_t kept) {
@@ -54,8 +56,9 @@ Path merge(Start& start, std::vector<Path> paths) {
     open.pop_back();
   };
   for (Path& path : paths) {
-    while (open.size() > 1 && open.back().conditions.shared_with(open[open.size() - 2].conditions) >=
-                                  open.back().conditions.shared_with(path.conditions))
+    while (open.size() > 1 &&
+           open.back().conditions.shared_with(open[open.size() - 2].conditions) >=
+               open.back().conditions.shared_with(path.conditions))
       close_last();
     open.push_back(std::move(path));
   }

@@ -9,7 +9,9 @@ namespace hone::prove {
 class Conditions {
  public:
   void add(term::Builder& terms, Term condition);
-  Term all(term::Builder& terms) const { return steps_.empty() ? terms.truth(true) : steps_.back().second; }
+  Term all(term::Builder& terms) const {
+    return steps_.empty() ? terms.truth(true) : steps_.back().second;
+  }
 
   // As far as their form shows.
   bool imply(const Conditions& other) const { return shared_with(other) == other.steps_.size(); }

@@ -12,13 +12,18 @@ using Finding = Result<std::optional<Counterexample>>;
 
 constexpr uint64_t kMaxStackAlignment = 256;
 
-void append(std::vector<Term>& to, const std::vector<Term>& more) { to.insert(to.end(), more.begin(), more.end()); }
+void append(std::vector<Term>& to, const std::vector<Term>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
 
-tl::unexpected<Error> undecided(std::string why) { return tl::unexpected(Error{std::move(why), Exit::Undecided}); }
+tl::unexpected<Error> undecided(std::string why) {
+  return tl::unexpected(Error{std::move(why), Exit::Undecided});
+}
 
 tl::unexpected<Error> undecided(const Version& version, const Hazard& hazard) {
   const machine::Line& line = version.listing->lines[hazard.line];
-  return undecided(fmt::format("{}: {}{}{}", line.where, hazard.what, line.text.empty() ? "" : ": ", line.text));
+  return undecided(
+      fmt::format("{}: {}{}{}", line.where, hazard.what, line.text.empty() ? "" : ": ", line.text));
 }
 
 std::vector<Term> hazards_are_avoided(term::Builder& terms, const Troubles& troubles) {
@@ -35,8 +40,10 @@ std::vector<Term> registers_agree(Start& start, const Execution& original, const
     const Term first = terms.extract(cells[cell], port.low, port.width);
     return terms.equal(first, terms.extract(other.cells[cell], port.low, port.width));
   };
-  std::vector<Term> claims = {agree(ports_of(start.convention.stack, term::kMaxWidth, "")[0], original.cells)};
-  for (const machine::Port& port : start.task.interface.outputs) claims.push_back(agree(port, original.cells));
+  std::vector<Term> claims = {
+      agree(ports_of(start.convention.stack, term::kMaxWidth, "")[0], original.cells)};
+  for (const machine::Port& port : start.task.interface.outputs)
+    claims.push_back(agree(port, original.cells));
   for (const machine::Register& saved : start.convention.saved) {
     for (const machine::Port& port : ports_of(saved, saved.view->width, ""))
       claims.push_back(terms.either(agree(port, original.cells), agree(port, start.cells)));
@@ -44,9 +51,12 @@ std::vector<Term> registers_agree(Start& start, const Execution& original, const
   return claims;
 }
 
-Finding compare(Start& start, Execution& original, Execution& other, smt::Circuits& circuits, const decide::Effort& effort) {
+Finding compare(Start& start, Execution& original, Execution& other, smt::Circuits& circuits,
+                const decide::Effort& effort) {
   term::Builder& terms = start.terms;
-  decide::Question question = {hazards_are_avoided(terms, original.troubles), start.given, start.layout(), start.usual};
+  decide::Question question = {hazards_are_avoided(terms, original.troubles), start.layout(),
+                               other.first_term, start.usual};
+  append(question.given, start.given);
   // What the original does after a hazard is not known, so none of it is assumed here.
   if (!question.claims.empty()) {
     const decide::Decision is_tame = decide::decide(terms, question, circuits, effort);
@@ -55,7 +65,7 @@ Finding compare(Start& start, Execution& original, Execution& other, smt::Circui
   }
   question.given.push_back(terms.negate(original.troubles.traps));
   append(question.given, original.heap.promises());
-  append(question.seldom_needed, original.heap.accesses_are_valid());
+  append(question.given, original.heap.accesses_are_valid());
   std::vector<Term> agree = registers_agree(start, original, other);
   append(agree, other.heap.ends_as(original.heap));
   append(agree, other.heap.stays_within_original());
@@ -65,10 +75,19 @@ Finding compare(Start& start, Execution& original, Execution& other, smt::Circui
   question.claims.push_back(terms.negate(other.troubles.traps));
   for (const Term claim : agree) question.claims.push_back(terms.implies(twins, claim));
 
-  const decide::Decision decision = decide::decide(terms, question, circuits, effort);
+  decide::Decision decision = decide::decide(terms, question, circuits, effort);
   if (decision.verdict == Verdict::Impossible) return std::nullopt;
-  if (decision.verdict == Verdict::Unknown) return undecided("neither a proof nor a difference was found in the time allowed");
-  if (auto found = confirm(start, {&original, &other}, decision.assignment, question.claims[decision.claim])) return found;
+  if (decision.verdict == Verdict::Unknown)
+    return undecided("neither a proof nor a difference was found in the time allowed");
+  // The interpreter chooses between NaNs as the CPU does, so it is better shown an input without.
+  if (!start.single_nans.empty()) {
+    append(question.given, start.single_nans);
+    const decide::Decision plainer = decide::decide(terms, question, circuits, effort);
+    if (plainer.verdict == Verdict::Possible) decision = plainer;
+  }
+  if (auto found =
+          confirm(start, {&original, &other}, decision.assignment, question.claims[decision.claim]))
+    return found;
   if (decision.claim < other.troubles.hazards.size())
     return undecided(start.task.versions[1], other.troubles.hazards[decision.claim]);
   return undecided("the interpreter does not confirm the difference that was found");

@@ -40,7 +40,8 @@ struct Counterexample {
 
 // Nothing if they are equal. The interpreter has run both versions on any counterexample. The only
 // errors are Undecided.
-Result<std::optional<Counterexample>> compare(const Task& task, smt::Circuits& circuits, const decide::Effort& effort);
+Result<std::optional<Counterexample>> compare(const Task& task, smt::Circuits& circuits,
+                                              const decide::Effort& effort);
 
 // In hexadecimal, and as a number too where that helps.
 std::string value_text(const Input& value);

@@ -37,12 +37,16 @@ class Start {
 
   Term address_of(size_t version, uint32_t symbol, int depth = 0);
   Term integer(size_t version, machine::Operand operand, unsigned width);
-  Term read(Term address, unsigned width) { return terms.make({term::Op::Memory, static_cast<uint8_t>(width), 2, {address, memory_}}); }
+  Term read(Term address, unsigned width) {
+    return terms.make({term::Op::Memory, static_cast<uint8_t>(width), 2, {address, memory_}});
+  }
 
   uint64_t origins(Term term);
 
   // The origin that is a restrict pointer's own, or 0.
-  uint64_t restrict_bit(Term pointer) const { return restricted_.contains(pointer) ? restricted_.at(pointer) : 0; }
+  uint64_t restrict_bit(Term pointer) const {
+    return restricted_.contains(pointer) ? restricted_.at(pointer) : 0;
+  }
 
   // Whether the ranges, which do not wrap, have no byte in common.
   Term are_apart(Term one, uint64_t one_size, Term other, uint64_t other_size);
@@ -59,11 +63,12 @@ class Start {
   Term stack = 0;
   std::vector<Term> cells;
   std::map<int64_t, Term> slots;
-  std::vector<Term> inputs;  // For each of the interface's.
+  std::vector<Term> inputs;        // For each of the interface's.
   std::map<Term, Object> objects;  // By address.
   std::array<std::map<uint32_t, Term>, 2> addresses;
   std::vector<Term> given;
   std::vector<Term> twins;  // Claims that equal constants, aligned differently, have one address.
+  std::vector<Term> single_nans;  // Claims that an operation has no two NaNs to choose from.
   std::map<Term, uint64_t> usual;
 
  private:

@@ -38,10 +38,13 @@ expr comparison(Op op, const expr& left, const expr& right) {
 unsigned width_of(const expr& bits) { return bits.get_sort().bv_size(); }
 expr bit(const expr& bits, unsigned at) { return bits.extract(at, at); }
 
-expr truth(const expr& holds) { return z3::ite(holds, holds.ctx().bv_val(1, 1), holds.ctx().bv_val(0, 1)); }
+expr truth(const expr& holds) {
+  return z3::ite(holds, holds.ctx().bv_val(1, 1), holds.ctx().bv_val(0, 1));
+}
 
 expr resized(const expr& bits, unsigned width) {
-  return width_of(bits) < width ? z3::zext(bits, width - width_of(bits)) : bits.extract(width - 1, 0);
+  return width_of(bits) < width ? z3::zext(bits, width - width_of(bits))
+                                : bits.extract(width - 1, 0);
 }
 
 // A tree of sums, as code that counts bits builds too.
@@ -49,21 +52,24 @@ expr popcount(const expr& bits) {
   const unsigned width = width_of(bits);
   if (width == 1) return bits;
   const unsigned size = std::bit_width(width);
-  return resized(popcount(bits.extract((width / 2) - 1, 0)), size) + resized(popcount(bits.extract(width - 1, width / 2)), size);
+  return resized(popcount(bits.extract((width / 2) - 1, 0)), size) +
+         resized(popcount(bits.extract(width - 1, width / 2)), size);
 }
 
 expr zeros(const expr& bits, bool are_leading, unsigned count = 0) {
   const unsigned width = width_of(bits);
   expr known = bits.ctx().bv_val(count, width);
   if (count == width) return known;
-  return z3::ite(bit(bits, are_leading ? width - 1 - count : count) == 1, known, zeros(bits, are_leading, count + 1));
+  return z3::ite(bit(bits, are_leading ? width - 1 - count : count) == 1, known,
+                 zeros(bits, are_leading, count + 1));
 }
 
 expr deposit(const expr& bits, const expr& places) {
   const unsigned width = width_of(bits);
   expr lowest = bit(bits, 0) & bit(places, 0);
   if (width == 1) return lowest;
-  const expr rest = z3::ite(bit(places, 0) == 1, bits.extract(width - 1, 1), bits.extract(width - 2, 0));
+  const expr rest =
+      z3::ite(bit(places, 0) == 1, bits.extract(width - 1, 1), bits.extract(width - 2, 0));
   return z3::concat(deposit(rest, places.extract(width - 1, 1)), lowest);
 }
 
@@ -95,12 +101,27 @@ expr long_divide(term::Division kind, const expr& high, const expr& low, const e
   // clang-format on
 }
 
+// Distances that differ by a constant, or in their sign, are compared through the same term.
+expr equals(const expr& distance, uint64_t value) {
+  const Z3_decl_kind kind = distance.decl().decl_kind();
+  if (kind == Z3_OP_BADD && distance.arg(1).is_numeral())
+    return equals(distance.arg(0), value - distance.arg(1).get_numeral_uint64());
+  if (kind == Z3_OP_BSUB && distance.arg(0).is_numeral())
+    return equals(distance.arg(1), distance.arg(0).get_numeral_uint64() - value);
+  const auto agree = [&](unsigned high, unsigned low) {
+    return distance.extract(high, low) ==
+           distance.ctx().bv_val((value >> low) & term::ones(high + 1 - low), high + 1 - low);
+  };
+  return agree(term::kMaxWidth - 1, 6) && agree(5, 0);
+}
+
 expr overlay(const expr& old, const expr& value, const expr& distance) {
   z3::expr_vector bytes(old.ctx());
   for (unsigned at = width_of(old) / 8; at-- > 0;) {
     std::vector<expr> choices = {old.extract((8 * at) + 7, 8 * at)};
     for (unsigned from = 0; from < width_of(value) / 8; ++from) {
-      choices.push_back(z3::ite(distance == static_cast<int>(from - at), value.extract((8 * from) + 7, 8 * from), choices.back()));
+      choices.push_back(z3::ite(equals(distance, uint64_t{from} - at),
+                                value.extract((8 * from) + 7, 8 * from), choices.back()));
     }
     bytes.push_back(choices.back());
   }

@@ -11,8 +11,10 @@ using term::Verdict;
 
 struct Circuits::State {
   z3::context context;
-  z3::tactic for_bits = steps({"simplify", "propagate-values", "solve-eqs", "simplify", "bit-blast", "aig", "sat"});
-  z3::tactic for_reals = steps({"simplify", "fpa2bv", "simplify", "propagate-values", "bit-blast", "aig", "sat"});
+  z3::tactic for_bits =
+      steps({"simplify", "propagate-values", "solve-eqs", "simplify", "bit-blast", "aig", "sat"});
+  z3::tactic for_reals =
+      steps({"simplify", "fpa2bv", "simplify", "propagate-values", "bit-blast", "aig", "sat"});
 
   z3::tactic steps(std::initializer_list<const char*> names) {
     z3::tactic all(context, "skip");
@@ -52,7 +54,8 @@ Solution Circuits::solve(const term::Problem& problem, double most_seconds) {
     const z3::model model = solver.get_model();
     Solution solution = {Verdict::Possible, std::vector<uint64_t>(terms.size())};
     for (size_t at = 0; at < terms.size(); ++at) {
-      if (terms[at].is_const()) solution.values[at] = model.eval(terms[at], true).get_numeral_uint64();
+      if (terms[at].is_const())
+        solution.values[at] = model.eval(terms[at], true).get_numeral_uint64();
     }
     return solution;
   } catch (const z3::exception&) {
@@ -60,8 +63,8 @@ Solution Circuits::solve(const term::Problem& problem, double most_seconds) {
   }
 }
 
-std::vector<std::vector<uint64_t>> Circuits::evaluate(const term::Problem& problem,
-                                                      std::span<const std::vector<uint64_t>> inputs) {
+std::vector<std::vector<uint64_t>> Circuits::evaluate(
+    const term::Problem& problem, std::span<const std::vector<uint64_t>> inputs) {
   z3::context& context = state().context;
   const std::vector<z3::expr> terms = as_vectors(problem, context);
   std::vector<std::vector<uint64_t>> results;

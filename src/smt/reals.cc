@@ -28,7 +28,8 @@ expr quieted(const expr& nan, unsigned width) {
   const unsigned from = width_of(nan);
   expr fraction = nan.extract(from == 32 ? 22 : 51, from > width ? 29 : 0);
   if (from < width) fraction = z3::concat(fraction, context.bv_val(0, 29));
-  const expr plain = z3::concat(nan.extract(from - 1, from - 1), z3::zext(fraction, width - 1 - width_of(fraction)));
+  const expr plain = z3::concat(nan.extract(from - 1, from - 1),
+                                z3::zext(fraction, width - 1 - width_of(fraction)));
   return plain | context.bv_val(term::infinity(width) | term::quiet_bit(width), width);
 }
 
@@ -47,7 +48,9 @@ expr real_result(Real real, unsigned width, const std::vector<expr>& operands) {
   z3::context& c = operands[0].ctx();
   const expr nearest(c, Z3_mk_fpa_rne(c));
   const auto at = [&](size_t index) { return as_real(operands[index]); };
-  const auto whole = [&](auto mode) { return expr(c, Z3_mk_fpa_round_to_integral(c, expr(c, mode(c)), at(0))); };
+  const auto whole = [&](auto mode) {
+    return expr(c, Z3_mk_fpa_round_to_integral(c, expr(c, mode(c)), at(0)));
+  };
   // clang-format off
   switch (real) {
     case Real::Add: return {c, Z3_mk_fpa_add(c, nearest, at(0), at(1))};
@@ -77,11 +80,13 @@ expr floating(const term::Node& node, const std::vector<expr>& operands) {
   expr result(context, Z3_mk_fpa_to_ieee_bv(context, number));
   if (real == Real::FromSigned) return result;
   const uint64_t invalid = term::sign_bit(width) | term::infinity(width) | term::quiet_bit(width);
-  std::vector<expr> choices = {z3::ite(expr(context, Z3_mk_fpa_is_nan(context, number)), context.bv_val(invalid, width), result)};
+  std::vector<expr> choices = {z3::ite(expr(context, Z3_mk_fpa_is_nan(context, number)),
+                                       context.bv_val(invalid, width), result)};
   for (size_t at = operands.size(); at-- > 0;) {
     const expr nan = quieted(operands[at], width);
     const bool yields = at == 0 && operands.size() > 1 && (node.value & term::kAnyNan) != 0;
-    const expr loses = yields ? is_nan(operands[1]) && z3::ult(nan, quieted(operands[1], width)) : context.bool_val(false);
+    const expr loses = yields ? is_nan(operands[1]) && z3::ult(nan, quieted(operands[1], width))
+                              : context.bool_val(false);
     choices.push_back(z3::ite(is_nan(operands[at]) && !loses, nan, choices.back()));
   }
   return choices.back();

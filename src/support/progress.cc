@@ -35,6 +35,10 @@ std::string grouped(uint64_t number) {
                        : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
+std::string counted(uint64_t number, std::string_view noun) {
+  return grouped(number) + " " + std::string(noun) + (number == 1 ? "" : "s");
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   for (const unsigned char byte : text) {

@@ -35,6 +35,15 @@ Builder::Facts Builder::facts_of(const Node& node) const {
   const unsigned from = width(node.slots[0]);
   const uint64_t seam = uint64_t{1} << (from % kMaxWidth);
   const uint64_t shift = std::min<uint64_t>(known(node.slots[1]).value_or(0), kMaxWidth - 1);
+  // A seam runs through an operation if cutting each operand there is free, or if it is at half.
+  const auto cuts = [&](Term operand) {
+    const Node& inner =
+        pool_[operand].op == Op::Extract ? pool_[pool_[operand].slots[0]] : pool_[operand];
+    return inner.count == 0 || inner.op == Op::Memory
+               ? all
+               : seams(operand) | (uint64_t{1} << (kMaxWidth / 2));
+  };
+  const uint64_t shared = (a_seams | b_seams) & cuts(node.slots[0]) & cuts(node.slots[1]);
   uint64_t largest = 0;
   // clang-format off
   switch (node.op) {
@@ -42,13 +51,13 @@ Builder::Facts Builder::facts_of(const Node& node) const {
     case Op::SExt: return {a | -seam, a_seams | seam};
     case Op::Extract: return {a >> node.value, (a_seams >> node.value) & ~uint64_t{1}};
     case Op::Concat: return {a | (b << from), a_seams | seam | (b_seams << from)};
-    case Op::And: return {a & b, a_seams | b_seams};
+    case Op::And: return {a & b, shared};
     case Op::Or:
-    case Op::Xor: return {a | b, a_seams | b_seams};
+    case Op::Xor: return {a | b, shared};
     case Op::Choose: return {b | c, b_seams | c_seams};
-    case Op::Add: return {(__builtin_add_overflow(a, b, &largest) ? all : up_to(largest)) & from_lowest(a | b), a_seams | b_seams};
-    case Op::Sub: return {from_lowest(a | b), a_seams | b_seams};
-    case Op::Mul: return {(__builtin_mul_overflow(a, b, &largest) ? all : up_to(largest)) & from_lowest((a & -a) * (b & -b)), a_seams | b_seams};
+    case Op::Add: return {(__builtin_add_overflow(a, b, &largest) ? all : up_to(largest)) & from_lowest(a | b), shared};
+    case Op::Sub: return {from_lowest(a | b), shared};
+    case Op::Mul: return {(__builtin_mul_overflow(a, b, &largest) ? all : up_to(largest)) & from_lowest((a & -a) * (b & -b)), shared};
     case Op::Shl: return shift == 0 ? Facts{from_lowest(a), 0} : Facts{a << shift, (a_seams | 1) << shift};
     case Op::LShr: return {up_to(a), 0};
     case Op::UDiv: return {shift == 0 ? all : up_to(a / b), 0};
@@ -131,6 +140,11 @@ Term Builder::overlay(Term old, Term value, Term distance) {
   return make({Op::Overlay, pool_[old].width, 3, {old, value, distance}, width(value) / 8});
 }
 
+Term Builder::is_nan(Term real) {
+  const Term size = with_constant(Op::And, real, ones(width(real) - 1));
+  return apply(Op::Below, constant(width(real), infinity(width(real))), size);
+}
+
 Term Builder::select(Term index, std::span<const Term> entries) {
   if (const auto at = known(index)) return entries[std::min<uint64_t>(*at, entries.size() - 1)];
   std::vector<Term> level(entries.begin(), entries.end());
@@ -154,8 +168,9 @@ Sum Builder::sum(Term term) const {
     waiting.erase(next);
     const Node& node = pool_[next];
     const auto right = node.count == 2 ? known(node.slots[1]) : std::nullopt;
-    const bool adds = node.op == Op::Add || node.op == Op::Sub ||
-                      (node.op == Op::Or && (possible(node.slots[0]) & possible(node.slots[1])) == 0);
+    const bool adds =
+        node.op == Op::Add || node.op == Op::Sub ||
+        (node.op == Op::Or && (possible(node.slots[0]) & possible(node.slots[1])) == 0);
     if (node.op == Op::Constant) {
       result.constant += factor * node.value;
     } else if (adds && steps < kMaxSumSteps) {
@@ -171,6 +186,14 @@ Sum Builder::sum(Term term) const {
 }
 
 Term Builder::total(const Sum& sum, unsigned width) {
+  // A distance and its opposite share their varying part.
+  if (sum.factors.size() > 1 && (sum.factors.begin()->second & sign_bit(width)) != 0 &&
+      (-sum.factors.begin()->second & sign_bit(width)) == 0) {
+    Sum opposite = {{}, sum.constant};
+    opposite.add(sum, -1);
+    const Term varying = total(opposite, width);
+    return apply(Op::Sub, constant(width, sum.constant), varying);
+  }
   Term result = constant(width, 0);
   for (const auto& [term, factor] : sum.factors) {
     const bool falls = (factor & sign_bit(width)) != 0;

@@ -48,6 +48,7 @@ class Builder {
   Term insert(Term whole, unsigned low, Term part);
   Term overlay(Term old, Term value, Term distance);
   Term sign(Term operand) { return extract(operand, width(operand) - 1, 1); }
+  Term is_nan(Term real);
   Term negate(Term claim) { return with_constant(Op::Xor, claim, 1); }
   Term both(Term left, Term right) { return apply(Op::And, left, right); }
   Term either(Term left, Term right) { return apply(Op::Or, left, right); }

@@ -42,7 +42,8 @@ Word long_divide(Division kind, unsigned width, Word high, Word low, Word diviso
   const Wide by = as_signed(divisor, width);
   const Wide quotient = by == -1 ? static_cast<Wide>(-bits) : static_cast<Wide>(bits) / by;
   if (kind == Division::SignedFails) return overflows(quotient, width) ? 1 : 0;
-  return kind == Division::SignedQuotient ? quotient : low - (static_cast<Word>(quotient) * divisor);
+  return kind == Division::SignedQuotient ? quotient
+                                          : low - (static_cast<Word>(quotient) * divisor);
 }
 
 Word overlay(Word old, Word value, Word distance, Word bytes) {

@@ -65,7 +65,7 @@ Simpler extract(Builder& terms, Term operand, unsigned low, unsigned width) {
     case Op::Add:
     case Op::Sub:
     case Op::Mul:
-      return low == 0 ? Simpler(of_parts()) : Simpler();
+      return low == 0 && (is_at_seam || width == kMaxWidth / 2) ? Simpler(of_parts()) : Simpler();
     case Op::Choose: {
       if (!is_at_seam && !terms.known(second) && !terms.known(third)) return {};
       const Term if_true = part(second);
@@ -146,6 +146,8 @@ Simpler equal_to(Builder& terms, Term left, uint64_t right) {
     return terms.equal(first, second);
   if (const auto added = terms.known(second); added && inner.op == Op::Add)
     return terms.with_constant(Op::Equal, first, right - *added);
+  if (const auto start = terms.known(first); start && inner.op == Op::Sub)
+    return terms.with_constant(Op::Equal, second, *start - right);
   return {};
 }
 
@@ -221,14 +223,33 @@ Simpler long_divide(Builder& terms, const Node& node) {
     return terms.apply(kShort[node.value], low, divisor);
   }
   const Term is_lowest = terms.with_constant(Op::Equal, low, sign_bit(width));
-  const Term overflows = terms.both(is_lowest, terms.with_constant(Op::Equal, divisor, ones(width)));
+  const Term overflows =
+      terms.both(is_lowest, terms.with_constant(Op::Equal, divisor, ones(width)));
   return terms.either(overflows, terms.with_constant(Op::Equal, divisor, 0));
+}
+
+// Pieces that can only meet exactly, or not at all.
+Simpler aligned_overlay(Builder& terms, Term old, Term value, Term distance) {
+  const unsigned piece = std::min(terms.width(old), terms.width(value));
+  const bool divides =
+      std::has_single_bit(terms.width(old)) && std::has_single_bit(terms.width(value));
+  if (!divides || piece == 8 || (terms.possible(distance) & ((piece / 8) - 1)) != 0) return {};
+  Term result = old;
+  for (unsigned to = 0; to < terms.width(old); to += piece) {
+    Term part = terms.extract(old, to, piece);
+    for (unsigned from = 0; from < terms.width(value); from += piece) {
+      const Term meets = terms.with_constant(Op::Equal, distance, (int64_t{from} - to) / 8);
+      part = terms.choose(meets, terms.extract(value, from, piece), part);
+    }
+    result = terms.insert(result, to, part);
+  }
+  return result;
 }
 
 Simpler overlay(Builder& terms, const Node& node) {
   const auto [old, value, distance] = node.slots;
   const auto known = terms.known(distance);
-  if (!known) return {};
+  if (!known) return aligned_overlay(terms, old, value, distance);
   const int64_t shift = 8 * std::clamp<int64_t>(static_cast<int64_t>(*known), -8, 8);
   const int64_t low = std::max<int64_t>(0, -shift);
   const int64_t end = std::min<int64_t>(node.width, terms.width(value) - shift);
@@ -241,7 +262,11 @@ Simpler floating(Builder& terms, Node node) {
   auto& [left, right, third] = node.slots;
   if (real > Real::Div && real != Real::Fma) return {};
   const auto as = [&](Real other, Term second) {
-    return terms.make({Op::Float, node.width, 2, {left, second}, (node.value & kAnyNan) | static_cast<uint64_t>(other)});
+    return terms.make({Op::Float,
+                       node.width,
+                       2,
+                       {left, second},
+                       (node.value & kAnyNan) | static_cast<uint64_t>(other)});
   };
   const auto number = [&](Term term) {
     const auto known = terms.known(term);

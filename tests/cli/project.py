@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 _HERE = Path(__file__).resolve().parent
-_BUILD = Path(os.environ.get("HONE_BUILD") or _HERE.parent.parent / "build").resolve()
+BUILD = Path(os.environ.get("HONE_BUILD") or _HERE.parent.parent / "build").resolve()
 # Only a hang reaches this limit.
 _PATIENCE_SECONDS = 120
 # Most files shrink in the first search.
@@ -70,13 +70,13 @@ class ProjectTest(unittest.TestCase):
     """Each test starts in a fresh copy of programs/. Commands are lines for the shell."""
 
     def setUp(self) -> None:
-        if not (_BUILD / "hone").is_file():
-            self.fail(f"there is no hone in {_BUILD}; build it, or set HONE_BUILD")
+        if not (BUILD / "hone").is_file():
+            self.fail(f"there is no hone in {BUILD}; build it, or set HONE_BUILD")
         self.root = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         self.temporary = self.root / "tmp"
         self.temporary.mkdir()
         self.environment = {
-            "PATH": f"{_BUILD}:{os.environ['PATH']}",
+            "PATH": f"{BUILD}:{os.environ['PATH']}",
             "HOME": str(self.root),
             "TMPDIR": str(self.temporary),
             "XDG_CACHE_HOME": str(self.root / "cache"),

@@ -16,7 +16,8 @@ using term::Term;
 std::string cell_name(const machine::Description& description, Cell cell) {
   for (const auto& [name, where] : description.registers) {
     const machine::View& view = *where.view;
-    if (view.width == view.stride * description.cell_widths[where.cell] && static_cast<Cell>(cell - where.cell) < view.stride)
+    if (view.width == view.stride * description.cell_widths[where.cell] &&
+        static_cast<Cell>(cell - where.cell) < view.stride)
       return view.stride == 1 ? name : fmt::format("{}.{}", name, cell - where.cell);
   }
   return "a feature";
@@ -27,38 +28,48 @@ std::string complain(const Sample& sample, const State& state, std::string_view 
   std::string text = fmt::format("{}: {}\n    given", print(instruction, kNames), what);
   for (const machine::Input& input : instruction.shape->effects().inputs) {
     const Cell cell = input.source == machine::Source::Cell ? instruction.cell(input.place) : 0;
-    if (cell != 0) text += fmt::format(" {}={:#x}", cell_name(*instruction.shape->description, cell), state.cells[cell]);
+    if (cell != 0)
+      text += fmt::format(" {}={:#x}", cell_name(*instruction.shape->description, cell),
+                          state.cells[cell]);
   }
   State after = state;
   for (const machine::Touch& touch : interpret(instruction, {kAddresses}, after).touched)
-    text += fmt::format(" [{:#x}]={:#x}", touch.address, state.memory.load(touch.address, std::min(8U, touch.bytes)));
+    text += fmt::format(" [{:#x}]={:#x}", touch.address,
+                        state.memory.load(touch.address, std::min(8U, touch.bytes)));
   return text;
 }
 
 // As in a record: how it ended, the window, the cells.
-std::vector<uint64_t> flattened(const Outcome& outcome, const machine::Memory& memory, std::span<const uint64_t> cells) {
+std::vector<uint64_t> flattened(const Outcome& outcome, const machine::Memory& memory,
+                                std::span<const uint64_t> cells) {
   if (outcome.traps) return {HONE_TRAPPED};
   std::vector<uint64_t> words = {outcome.target ? 1U : 0U};
   words.reserve(1 + HONE_WINDOW_WORDS + cells.size());
-  for (uint64_t word = 0; word < HONE_WINDOW_WORDS; ++word) words.push_back(memory.load(HONE_WINDOW + (8 * word), 8));
+  for (uint64_t word = 0; word < HONE_WINDOW_WORDS; ++word)
+    words.push_back(memory.load(HONE_WINDOW + (8 * word), 8));
   words.insert(words.end(), cells.begin(), cells.end());
   return words;
 }
 
-std::vector<uint64_t> interpreted(const machine::Instruction& instruction, State state, uint64_t next, uint64_t undefined) {
-  const Outcome outcome = interpret(instruction, {kAddresses, next, [=] { return undefined; }}, state);
+std::vector<uint64_t> interpreted(const machine::Instruction& instruction, State state,
+                                  uint64_t next, uint64_t undefined) {
+  const Outcome outcome =
+      interpret(instruction, {kAddresses, next, [=] { return undefined; }}, state);
   return flattened(outcome, state.memory, state.cells);
 }
 
 // Bits on which the two that are described differ are free.
-Complaint compare(const Sample& sample, const State& state, std::span<const uint64_t> described, std::span<const uint64_t> or_else,
-                  const uint64_t* found, std::string_view by) {
+Complaint compare(const Sample& sample, const State& state, std::span<const uint64_t> described,
+                  std::span<const uint64_t> or_else, const uint64_t* found, std::string_view by) {
   for (size_t at = 0; at < described.size(); ++at) {
     const uint64_t free = at < or_else.size() ? described[at] ^ or_else[at] : 0;
     if (((described[at] ^ found[at]) & ~free) == 0) continue;
-    std::string what = at == 0 ? "the end (1 jumps, 2 traps)" : fmt::format("word {} of memory", at - 1);
-    if (at > HONE_WINDOW_WORDS) what = cell_name(*sample.instruction.shape->description, at - 1 - HONE_WINDOW_WORDS);
-    return complain(sample, state, fmt::format("{} is {:#x}, but {:#x} {}", what, described[at], found[at], by));
+    std::string what =
+        at == 0 ? "the end (1 jumps, 2 traps)" : fmt::format("word {} of memory", at - 1);
+    if (at > HONE_WINDOW_WORDS)
+      what = cell_name(*sample.instruction.shape->description, at - 1 - HONE_WINDOW_WORDS);
+    return complain(sample, state,
+                    fmt::format("{} is {:#x}, but {:#x} {}", what, described[at], found[at], by));
   }
   return {};
 }
@@ -74,17 +85,24 @@ struct Symbolic {
   std::vector<std::tuple<size_t, unsigned, Term>> stores = {};
 
   Term read(Cell cell) {
-    if (!cells.contains(cell)) inputs[cells[cell] = terms.variable(description.cell_widths[cell])] = cell;
+    if (!cells.contains(cell))
+      inputs[cells[cell] = terms.variable(description.cell_widths[cell])] = cell;
     return cells[cell];
   }
-  Term integer(machine::Operand operand, unsigned width) { return terms.constant(width, integer_value(operand, width, kAddresses)); }
+  Term integer(machine::Operand operand, unsigned width) {
+    return terms.constant(width, integer_value(operand, width, kAddresses));
+  }
   Term undefined(unsigned width) { return terms.constant(width, 0); }
   Term next() { return terms.constant(term::kMaxWidth, 0); }
   void trap(Term holds) { ends.push_back(holds); }
   void access(Term address, unsigned /*bytes*/, bool /*is_store*/) { ends.push_back(address); }
   void transfer(Term holds, Term target) { ends.insert(ends.end(), {holds, target}); }
-  void write(Cell cell, unsigned low, Term value, unsigned /*width*/) { cells[cell] = terms.insert(read(cell), low, value); }
-  void store(Term /*address*/, unsigned offset, Term value, unsigned /*width*/) { stores.emplace_back(ends.size() - 1, offset, value); }
+  void write(Cell cell, unsigned low, Term value, unsigned /*width*/) {
+    cells[cell] = terms.insert(read(cell), low, value);
+  }
+  void store(Term /*address*/, unsigned offset, Term value, unsigned /*width*/) {
+    stores.emplace_back(ends.size() - 1, offset, value);
+  }
 
   Term compute(term::Node node, unsigned /*from*/, std::span<const Term> values) {
     for (size_t at = 0; at < node.count; ++at) node.slots[at] = values[node.slots[at]];
@@ -96,7 +114,8 @@ struct Symbolic {
   }
 };
 
-Complaint solver_against_emulator(const Sample& sample, const machine::Emulator& emulator, std::span<const std::vector<uint64_t>> emulated,
+Complaint solver_against_emulator(const Sample& sample, const machine::Emulator& emulator,
+                                  std::span<const std::vector<uint64_t>> emulated,
                                   smt::Circuits& circuits) {
   Symbolic symbolic = {*sample.instruction.shape->description};
   std::vector<Term> asked;
@@ -104,7 +123,8 @@ Complaint solver_against_emulator(const Sample& sample, const machine::Emulator&
   asked = symbolic.ends;
   for (const auto& [end, offset, value] : symbolic.stores) asked.push_back(value);
   for (const auto& [cell, value] : symbolic.cells) asked.push_back(value);
-  const term::Problem problem = pose(symbolic.terms.pool(), asked, {}, symbolic.terms.pool().size());
+  const term::Problem problem =
+      pose(symbolic.terms.pool(), asked, {}, symbolic.terms.pool().size());
   std::vector<std::vector<uint64_t>> inputs(emulated.size());
   for (size_t lane = 0; lane < emulated.size(); ++lane) {
     const State& state = sample.states[lane];
@@ -114,7 +134,8 @@ Complaint solver_against_emulator(const Sample& sample, const machine::Emulator&
       if (!symbolic.loads.contains(term)) continue;
       const auto [address, offset] = symbolic.loads[term];
       const size_t access = std::find(asked.begin() + 1, asked.end(), address) - asked.begin() - 1;
-      value = state.memory.load(emulator.outcome(lane).touched[access].address + offset, symbolic.terms.width(term) / 8);
+      value = state.memory.load(emulator.outcome(lane).touched[access].address + offset,
+                                symbolic.terms.width(term) / 8);
     }
   }
   const auto results = circuits.evaluate(problem, inputs);
@@ -127,10 +148,14 @@ Complaint solver_against_emulator(const Sample& sample, const machine::Emulator&
       if (result[0] != 0) outcome.target = result[1];
       result += 2;
     }
-    for (const auto& [end, offset, value] : symbolic.stores) state.memory.store(results[lane][end] + offset, symbolic.terms.width(value) / 8, *result++);
+    for (const auto& [end, offset, value] : symbolic.stores)
+      state.memory.store(results[lane][end] + offset, symbolic.terms.width(value) / 8, *result++);
     for (const auto& [cell, value] : symbolic.cells) state.cells[cell] = *result++;
-    if (outcome != emulator.outcome(lane)) return complain(sample, sample.states[lane], "the solver finds another end or address");
-    if (auto complaint = compare(sample, sample.states[lane], emulated[lane], {}, flattened(outcome, state.memory, state.cells).data(), "in the solver"))
+    if (outcome != emulator.outcome(lane))
+      return complain(sample, sample.states[lane], "the solver finds another end or address");
+    if (auto complaint =
+            compare(sample, sample.states[lane], emulated[lane], {},
+                    flattened(outcome, state.memory, state.cells).data(), "in the solver"))
       return complaint;
   }
   return {};
@@ -140,20 +165,27 @@ Complaint solver_against_emulator(const Sample& sample, const machine::Emulator&
 
 Complaint interpreter_against_cpu(const Sample& sample, uint64_t address, const uint64_t* records) {
   const auto& inputs = sample.instruction.shape->effects().inputs;
-  const bool is_exact = std::ranges::count(inputs, machine::Source::Undefined, &machine::Input::source) == 0;
+  const bool is_exact =
+      std::ranges::count(inputs, machine::Source::Undefined, &machine::Input::source) == 0;
   for (const State& state : sample.states) {
-    const auto with = [&](uint64_t undefined) { return interpreted(sample.instruction, state, address + sample.bytes, undefined); };
-    if (auto complaint = compare(sample, state, with(0), is_exact ? std::vector<uint64_t>() : with(~uint64_t{0}), records + HONE_END_WORD, "on the CPU"))
+    const auto with = [&](uint64_t undefined) {
+      return interpreted(sample.instruction, state, address + sample.bytes, undefined);
+    };
+    if (auto complaint =
+            compare(sample, state, with(0), is_exact ? std::vector<uint64_t>() : with(~uint64_t{0}),
+                    records + HONE_END_WORD, "on the CPU"))
       return complaint;
     records += HONE_HEAD_WORDS + HONE_WINDOW_WORDS + state.cells.size();
   }
   return {};
 }
 
-Complaint emulator_against_others(const Sample& sample, size_t solver_states, smt::Circuits& circuits) {
+Complaint emulator_against_others(const Sample& sample, size_t solver_states,
+                                  smt::Circuits& circuits) {
   std::vector<Cell> all(sample.states[0].cells.size());
   std::iota(all.begin(), all.end(), 0);
-  machine::Emulator emulator(*sample.instruction.shape->description, {&sample.instruction, 1}, {kAddresses}, all);
+  machine::Emulator emulator(*sample.instruction.shape->description, {&sample.instruction, 1},
+                             {kAddresses}, all);
   for (size_t lane = 0; lane < term::kLanes; ++lane) {
     for (const Cell cell : all) emulator.before(cell)[lane] = sample.states[lane].cells[cell];
     emulator.memory(lane) = sample.states[lane].memory;
@@ -163,31 +195,40 @@ Complaint emulator_against_others(const Sample& sample, size_t solver_states, sm
   for (size_t lane = 0; lane < term::kLanes; ++lane) {
     State state = sample.states[lane];
     const Outcome outcome = interpret(sample.instruction, {kAddresses}, state);
-    if (outcome != emulator.outcome(lane)) return complain(sample, sample.states[lane], "the emulator finds another end or address");
+    if (outcome != emulator.outcome(lane))
+      return complain(sample, sample.states[lane], "the emulator finds another end or address");
     const std::vector<uint64_t> expected = flattened(outcome, state.memory, state.cells);
     for (const Cell cell : all) state.cells[cell] = emulator.after(cell)[lane];
     emulated.push_back(flattened(outcome, emulator.memory(lane), state.cells));
-    if (auto complaint = compare(sample, sample.states[lane], expected, {}, emulated.back().data(), "in the emulator")) return complaint;
+    if (auto complaint = compare(sample, sample.states[lane], expected, {}, emulated.back().data(),
+                                 "in the emulator"))
+      return complaint;
   }
   if (solver_states == 0) return {};
-  return solver_against_emulator(sample, emulator, std::span(emulated).first(solver_states), circuits);
+  return solver_against_emulator(sample, emulator, std::span(emulated).first(solver_states),
+                                 circuits);
 }
 
 Complaint reading_back(Sample& sample, const assembly::Assembler& assembler) {
-  const auto listing = assembler.read(*sample.instruction.shape->description, print(sample.instruction, kNames) + "\n", "text");
+  const auto listing = assembler.read(*sample.instruction.shape->description,
+                                      print(sample.instruction, kNames) + "\n", "text");
   if (!listing) return listing.error().message;
   const machine::Line& line = listing->lines[0];
-  if (!line.instruction) return complain(sample, sample.states[0], "LLVM prints it as " + line.text);
+  if (!line.instruction)
+    return complain(sample, sample.states[0], "LLVM prints it as " + line.text);
   machine::Instruction read = *line.instruction;
   for (machine::Operand& operand : read.operands) {
-    if (operand.symbol != machine::kNoSymbol) operand.symbol = listing->symbols[operand.symbol].name == kNames[0] ? 0 : 1;
+    if (operand.symbol != machine::kNoSymbol)
+      operand.symbol = listing->symbols[operand.symbol].name == kNames[0] ? 0 : 1;
   }
-  if (read.shape == sample.instruction.shape && std::ranges::is_permutation(read.operands, sample.instruction.operands)) {
+  if (read.shape == sample.instruction.shape &&
+      std::ranges::is_permutation(read.operands, sample.instruction.operands)) {
     sample.instruction = read;
     return {};
   }
   for (const State& state : sample.states) {
-    if (auto complaint = compare(sample, state, interpreted(sample.instruction, state, 0, 0), {}, interpreted(read, state, 0, 0).data(), "in " + line.text))
+    if (auto complaint = compare(sample, state, interpreted(sample.instruction, state, 0, 0), {},
+                                 interpreted(read, state, 0, 0).data(), "in " + line.text))
       return complaint;
   }
   return {};

@@ -1,6 +1,6 @@
 // hone-conform: runs every form of a description on the real CPU, in the interpreter, in the batch
 // emulator and in the solver, and reports where they disagree.
-#include <fmt/ranges.h>
+#include <malloc.h>
 
 #include <set>
 
@@ -29,7 +29,8 @@ struct Options {
 
 class Tester {
  public:
-  Tester(const Options& options, const assembly::Assembler& assembler) : options_(options), assembler_(assembler) {}
+  Tester(const Options& options, const assembly::Assembler& assembler)
+      : options_(options), assembler_(assembler) {}
 
   void test(std::span<const machine::Shape* const> shapes) {
     std::vector<Sample> samples;
@@ -43,8 +44,12 @@ class Tester {
           break;
         }
         // The solver's states are spread evenly over the instances, from the first on.
-        const auto share = [&](size_t done) { return ((done * options_.solver_states) + rounds() - 1) / rounds(); };
-        report(*shape, emulator_against_others(*made, std::min(term::kLanes, share(round + 1) - share(round)), circuits));
+        const auto share = [&](size_t done) {
+          return ((done * options_.solver_states) + rounds() - 1) / rounds();
+        };
+        report(*shape,
+               emulator_against_others(
+                   *made, std::min(term::kLanes, share(round + 1) - share(round)), circuits));
         report(*shape, reading_back(*made, assembler_));
         samples.push_back(std::move(*made));
       }
@@ -53,8 +58,10 @@ class Tester {
     const auto records = run_natively(samples, assembler_, options_.probe);
     for (size_t index = 0; index < samples.size(); ++index) {
       report(*samples[index].instruction.shape,
-             records ? interpreter_against_cpu(samples[index], stub_address(index), &(*records)[records->size() / samples.size() * index])
-                     : records.error().message);
+             records
+                 ? interpreter_against_cpu(samples[index], stub_address(index),
+                                           &(*records)[records->size() / samples.size() * index])
+                 : records.error().message);
     }
   }
 
@@ -65,7 +72,8 @@ class Tester {
   void report(const machine::Shape& shape, const Complaint& complaint) {
     if (!complaint) return;
     const std::scoped_lock lock(mutex_);
-    if (failed_.insert(&shape).second) fmt::print("{}: {}\n  {}\n", shape.forms[0]->at.text(), shape.name(), *complaint);
+    if (failed_.insert(&shape).second)
+      fmt::print("{}: {}\n  {}\n", shape.forms[0]->at.text(), shape.name(), *complaint);
   }
 
   const Options& options_;
@@ -77,7 +85,8 @@ class Tester {
 Result<Exit> run(const Options& options) {
   assembly::Cpu cpu = assembly::host_cpu();
   for (const std::string& feature : options.without) cpu.features += "-" + feature + ",";
-  const auto description = HONE_TRY(machine::load_target(words(cpu.triple, '-')[0], options.description));
+  const auto description =
+      HONE_TRY(machine::load_target(words(cpu.triple, '-')[0], options.description));
   const assembly::Assembler assembler = HONE_TRY(assembly::Assembler::create(cpu));
   std::vector<const machine::Shape*> shapes;
   std::map<std::string, size_t> lacking;
@@ -99,11 +108,14 @@ Result<Exit> run(const Options& options) {
   Tester tester(options, assembler);
   const size_t step = std::max<size_t>(1, kSamplesInRun / tester.rounds());
   in_parallel(options.jobs, (shapes.size() + step - 1) / step, [&](size_t run) {
-    tester.test(std::span(shapes).subspan(run * step, std::min(step, shapes.size() - (run * step))));
+    tester.test(
+        std::span(shapes).subspan(run * step, std::min(step, shapes.size() - (run * step))));
   });
-  for (const auto& [feature, count] : lacking) fmt::print("Skipped {} forms: this CPU lacks {}\n", count, feature);
-  fmt::print("{} passed, {} failed, {} skipped; {} states each, on {}\n", shapes.size() - tester.failures(), tester.failures(), skipped,
-             tester.rounds() * term::kLanes, cpu.name);
+  for (const auto& [feature, count] : lacking)
+    fmt::print("Skipped {} forms: this CPU lacks {}\n", count, feature);
+  fmt::print("{} states for each form, on {}\n", tester.rounds() * term::kLanes, cpu.name);
+  fmt::print("{} passed, {} failed, {} skipped\n", shapes.size() - tester.failures(),
+             tester.failures(), skipped);
   return tester.failures() == 0 ? Exit::Done : Exit::Failed;
 }
 
@@ -111,6 +123,10 @@ Result<Exit> run(const Options& options) {
 }  // namespace hone::conformance
 
 int main(int count, char** arguments) {
+  // Memory that is given back and taken again for every run would cost a third of the time.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_TOP_PAD, 64 << 20);
   hone::conformance::Options options;
   CLI::App app("Tests a machine description against the CPU.", "hone-conform");
   app.add_option("--description", options.description, "Instead of the built-in one");

@@ -11,36 +11,48 @@ namespace {
 
 Result<> run(std::vector<std::string> arguments) {
   Process process = HONE_TRY(Process::start({.arguments = arguments}));
-  if (const int status = HONE_TRY(process.wait())) return failure("{} ended with {}", arguments[0], status);
+  if (const int status = HONE_TRY(process.wait()))
+    return failure("{} ended with {}", arguments[0], status);
   return {};
 }
 
-std::string program(std::span<const Sample> samples, const assembly::Assembler& assembler, std::string_view probe) {
+std::string program(std::span<const Sample> samples, const assembly::Assembler& assembler,
+                    std::string_view probe) {
   const machine::Description& description = *samples[0].instruction.shape->description;
   std::string text;
-  for (const auto& [name, where] : description.registers) text += fmt::format(".set CELL_{}, {}\n", name, 8 * where.cell);
-  for (const auto& [name, cell] : description.features) text += fmt::format(".set HAS_{}, {:d}\n", name, assembler.has(name));
+  for (const auto& [name, where] : description.registers)
+    text += fmt::format(".set CELL_{}, {}\n", name, 8 * where.cell);
+  for (const auto& [name, cell] : description.features)
+    text += fmt::format(".set HAS_{}, {:d}\n", name, assembler.has(name));
   text += probe;
   text += ".section .stubs,\"ax\"\nhone_target:\nhone_jump hone_taken\n";
   for (const Sample& sample : samples)
-    text += fmt::format(".balign {}\n{}\nhone_jump hone_next\n", HONE_STUB_BYTES, print(sample.instruction, kNames));
+    text += fmt::format(".balign {}\n{}\nhone_jump hone_next\n", HONE_STUB_BYTES,
+                        print(sample.instruction, kNames));
   return text;
 }
 
 }  // namespace
 
-Result<std::vector<uint64_t>> run_natively(std::span<const Sample> samples, const assembly::Assembler& assembler, const fs::path& probe) {
+Result<std::vector<uint64_t>> run_natively(std::span<const Sample> samples,
+                                           const assembly::Assembler& assembler,
+                                           const fs::path& probe) {
   const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
   const fs::path& work = folder.path();
   std::ofstream(work / "stubs.s") << program(samples, assembler, HONE_TRY(read_file(probe)));
-  HONE_CHECK(run({clang_path(Language::C), "-no-pie", "-fno-pie", "-fuse-ld=lld", "-o", work / "runner", work / "stubs.s", HONE_RUNNER,
-                  fmt::format("-Wl,--defsym=hone_window={:#x},--section-start=.stubs={:#x}", HONE_WINDOW, HONE_STUBS)}));
+  HONE_CHECK(run({clang_path(Language::C), "-no-pie", "-fno-pie", "-fuse-ld=lld", "-o",
+                  work / "runner", work / "stubs.s", HONE_RUNNER,
+                  fmt::format("-Wl,--defsym=hone_window={:#x},--section-start=.stubs={:#x}",
+                              HONE_WINDOW, HONE_STUBS)}));
   std::vector<uint64_t> words;
+  words.reserve(samples.size() * samples[0].states.size() *
+                (HONE_HEAD_WORDS + HONE_WINDOW_WORDS + samples[0].states[0].cells.size()));
   size_t records = 0;
   for (size_t index = 0; index < samples.size(); ++index) {
     for (const machine::State& state : samples[index].states) {
       words.insert(words.end(), {stub_address(index), 0});
-      for (uint64_t word = 0; word < HONE_WINDOW_WORDS; ++word) words.push_back(state.memory.load(HONE_WINDOW + (8 * word), 8));
+      for (uint64_t word = 0; word < HONE_WINDOW_WORDS; ++word)
+        words.push_back(state.memory.load(HONE_WINDOW + (8 * word), 8));
       words.insert(words.end(), state.cells.begin(), state.cells.end());
       ++records;
     }
@@ -48,8 +60,10 @@ Result<std::vector<uint64_t>> run_natively(std::span<const Sample> samples, cons
   char* bytes = reinterpret_cast<char*>(words.data());
   const auto size = static_cast<std::streamsize>(8 * words.size());
   std::ofstream(work / "records").write(bytes, size);
-  HONE_CHECK(run({work / "runner", work / "records", std::to_string(records), std::to_string(samples[0].states[0].cells.size())}));
-  if (!std::ifstream(work / "records").read(bytes, size)) return failure("the records are cut short");
+  HONE_CHECK(run({work / "runner", work / "records", std::to_string(records),
+                  std::to_string(samples[0].states[0].cells.size())}));
+  if (!std::ifstream(work / "records").read(bytes, size))
+    return failure("the records are cut short");
   return words;
 }
 

@@ -29,8 +29,10 @@ int main(int count, char** arguments) {
   const size_t records = atol(arguments[2]), cells = atol(arguments[3]);
   const size_t words = HONE_HEAD_WORDS + HONE_WINDOW_WORDS + cells;
   const int access = PROT_READ | PROT_WRITE;
-  uint64_t* record = mmap(NULL, 8 * words * records, access, MAP_SHARED, open(arguments[1], O_RDWR), 0);
-  void* window = mmap((void*)HONE_WINDOW, 4096, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  uint64_t* record =
+      mmap(NULL, 8 * words * records, access, MAP_SHARED, open(arguments[1], O_RDWR), 0);
+  void* window =
+      mmap((void*)HONE_WINDOW, 4096, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
   if (record == MAP_FAILED || window == MAP_FAILED) return 1;
   for (size_t done = 0; done < records; ++done, record += words) {
     uint64_t* memory = record + HONE_HEAD_WORDS;

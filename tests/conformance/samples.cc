@@ -16,17 +16,22 @@ constexpr uint64_t kWindowBytes = 8 * HONE_WINDOW_WORDS;
 constexpr int kInstanceTries = 500;
 constexpr int kStateTries = 40;
 
-uint64_t window_offset(Random& random) { return 32 + (random.chance(0.7) ? 32 * random.below(2) : random.below(32)); }
+uint64_t window_offset(Random& random) {
+  return 32 + (random.chance(0.7) ? 32 * random.below(2) : random.below(32));
+}
 
 Operand some_integer(const machine::Type& type, Random& random) {
   if (type.ranges.empty() || (type.may_be_symbol && random.chance(0.1)))
-    return random.chance(0.5) ? Operand{0, 1} : Operand{type.may_have_offset ? window_offset(random) : 0, 0};
+    return random.chance(0.5) ? Operand{0, 1}
+                              : Operand{type.may_have_offset ? window_offset(random) : 0, 0};
   const auto [first, last] = random.pick(type.ranges);
-  uint64_t value = term::corner_value(random, random.chance(0.5) ? type.width : std::min(32U, type.width));
+  uint64_t value =
+      term::corner_value(random, random.chance(0.5) ? type.width : std::min(32U, type.width));
   if (type.may_be_symbol && random.chance(0.1)) value = HONE_WINDOW + window_offset(random);
   const auto span = static_cast<unsigned __int128>(last - first) + 1;
   const uint64_t above = value - static_cast<uint64_t>(first);
-  return {static_cast<uint64_t>(first + static_cast<__int128>(above % span)) & term::ones(type.width)};
+  return {static_cast<uint64_t>(first + static_cast<__int128>(above % span)) &
+          term::ones(type.width)};
 }
 
 // Operands often share a register, with each other or with those that instructions imply.
@@ -49,11 +54,17 @@ Instruction some_instance(const machine::Shape& shape, Random& random) {
 class Placer {
  public:
   Placer(const Instruction& instruction, const State& background, Random& random)
-      : instruction_(instruction), effects_(instruction.shape->effects()),
-        widths_(instruction.shape->description->cell_widths), background_(background), random_(random) {
+      : instruction_(instruction),
+        effects_(instruction.shape->effects()),
+        widths_(instruction.shape->description->cell_widths),
+        background_(background),
+        random_(random) {
     for (const machine::Input& input : effects_.inputs) {
-      const auto is_it = [&](const auto& feature) { return feature.second == instruction.cell(input.place); };
-      if (input.source == machine::Source::Cell && std::ranges::none_of(instruction.shape->description->features, is_it))
+      const auto is_it = [&](const auto& feature) {
+        return feature.second == instruction.cell(input.place);
+      };
+      if (input.source == machine::Source::Cell &&
+          std::ranges::none_of(instruction.shape->description->features, is_it))
         read_.push_back(instruction.cell(input.place));
     }
   }
@@ -73,11 +84,14 @@ class Placer {
   uint64_t some_value(const State& state, unsigned width) {
     if (read_.empty() || random_.chance(0.8)) return term::corner_value(random_, width);
     const uint64_t other = state.cells[random_.pick(read_)];
-    const uint64_t near[] = {other, other, other + 1, -other, ~other, other ^ (uint64_t{1} << random_.below(width))};
+    const uint64_t near[] = {other,  other,  other + 1,
+                             -other, ~other, other ^ (uint64_t{1} << random_.below(width))};
     return random_.pick(near) & term::ones(width);
   }
 
-  machine::Outcome outcome(State state) const { return interpret(instruction_, {kAddresses}, state); }
+  machine::Outcome outcome(State state) const {
+    return interpret(instruction_, {kAddresses}, state);
+  }
 
   // Changes one register or loaded word at a time, and sees whether that helped.
   bool place(State& state) {
@@ -102,9 +116,12 @@ class Placer {
         continue;
       }
       ++value;
-      const auto slope = static_cast<int64_t>(outcome(state).touched[stray - now.touched.begin()].address - stray->address);
+      const auto slope = static_cast<int64_t>(
+          outcome(state).touched[stray - now.touched.begin()].address - stray->address);
       --value;
-      if (slope > 0) value += static_cast<int64_t>(HONE_WINDOW + window_offset(random_) - stray->address) / slope;
+      if (slope > 0)
+        value +=
+            static_cast<int64_t>(HONE_WINDOW + window_offset(random_) - stray->address) / slope;
     }
     return false;
   }
@@ -119,10 +136,13 @@ class Placer {
 
 }  // namespace
 
-std::optional<Sample> sample(const machine::Shape& shape, const assembly::Assembler& assembler, size_t states, Random& random) {
+std::optional<Sample> sample(const machine::Shape& shape, const assembly::Assembler& assembler,
+                             size_t states, Random& random) {
   State background;
-  for (const unsigned width : shape.description->cell_widths) background.cells.push_back(random.next() & term::ones(width));
-  for (const auto& [name, cell] : shape.description->features) background.cells[cell] = assembler.has(name) ? 1 : 0;
+  for (const unsigned width : shape.description->cell_widths)
+    background.cells.push_back(random.next() & term::ones(width));
+  for (const auto& [name, cell] : shape.description->features)
+    background.cells[cell] = assembler.has(name) ? 1 : 0;
   for (int tries = 0; tries < kInstanceTries; ++tries) {
     Sample made = {some_instance(shape, random), 0, {}};
     Placer placer(made.instruction, background, random);

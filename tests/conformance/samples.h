@@ -19,6 +19,7 @@ struct Sample {
 };
 
 // Every access falls in the window, and every jump goes to the target. Nothing if that fails.
-std::optional<Sample> sample(const machine::Shape& shape, const assembly::Assembler& assembler, size_t states, Random& random);
+std::optional<Sample> sample(const machine::Shape& shape, const assembly::Assembler& assembler,
+                             size_t states, Random& random);
 
 }  // namespace hone::conformance

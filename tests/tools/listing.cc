@@ -26,7 +26,8 @@ Result<> list(const std::string& file) {
 }  // namespace hone
 
 int main(int count, char** arguments) {
-  const auto done = count == 2 ? hone::list(arguments[1]) : hone::bad_input("usage: hone-listing FILE");
+  const auto done =
+      count == 2 ? hone::list(arguments[1]) : hone::bad_input("usage: hone-listing FILE");
   if (!done) fmt::print(stderr, "{}\n", done.error().message);
   return done ? 0 : static_cast<int>(done.error().exit);
 }

@@ -24,10 +24,15 @@ const std::map<std::string, Folders>& arrows() {
       {"loops", {}},
       {"term", {"support"}},
       {"smt", {"term"}},
+      {"algebra", {"term"}},
+      {"decide", {"algebra", "smt"}},
+      {"machine", {"term"}},
+      {"assembly", {"machine"}},
+      {"prove", {"decide", "machine"}},
       {"prune", {"loops", "recipe", "smt"}},
       {"compile", {"prune"}},
       {"tune", {"compile", "search"}},
-      {"cli", {"tune"}},
+      {"cli", {"assembly", "prove", "tune"}},
   };
   return table;
 }
@@ -82,7 +87,7 @@ std::vector<std::string> violations(const fs::path& root) {
     std::set<std::string> seen;
     if (!arrows().contains(folder)) {
       found.push_back(fmt::format("{} is in a folder that has no arrows", file));
-    } else if (!Folders{"compile", "loops", "prune"}.contains(folder) &&
+    } else if (!Folders{"assembly", "compile", "loops", "prune"}.contains(folder) &&
                needs_llvm(header, includes, seen)) {
       found.push_back(fmt::format("{} includes LLVM through {}", file, header));
     } else if (header.starts_with("z3") && folder != "smt") {

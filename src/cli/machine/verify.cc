@@ -34,7 +34,8 @@ struct Arguments {
 struct Measure {
   size_t instructions = 0;
   size_t bytes = 0;
-  std::map<std::string, std::string> features = {};  // That the CPU lacks, with a line that needs each.
+  std::map<std::string, std::string> features =
+      {};  // That the CPU lacks, with a line that needs each.
 };
 
 struct Report {
@@ -43,38 +44,45 @@ struct Report {
   std::vector<std::string> notes = {};
 };
 
-Result<std::vector<machine::Port>> named_ports(const machine::Description& description, const char* option, const std::string& names) {
+Result<std::vector<machine::Port>> named_ports(const machine::Description& description,
+                                               const char* option, const std::string& names) {
   auto ports = ports_named(description, names);
   if (!ports) return bad_input("{}: {}", option, ports.error().message);
   return ports;
 }
 
-Result<machine::Interface> choose_interface(const Arguments& arguments, const machine::Description& description, const Pair& pair, Report& report) {
+Result<machine::Interface> choose_interface(const Arguments& arguments,
+                                            const machine::Description& description,
+                                            const Pair& pair, Report& report) {
   const auto& [first, second] = pair;
-  const auto are_alike = [](const auto& one, const auto& other) { return std::ranges::equal(one, other, &machine::Port::is_at); };
+  const auto are_alike = [](const auto& one, const auto& other) {
+    return std::ranges::equal(one, other, &machine::Port::is_at);
+  };
   if (first.interface && second.interface && !arguments.out &&
-      !(are_alike(first.interface->inputs, second.interface->inputs) && are_alike(first.interface->outputs, second.interface->outputs)))
-    return bad_input("'{}' has different signatures in {}", arguments.function, fmt::join(arguments.files, " and "));
+      !(are_alike(first.interface->inputs, second.interface->inputs) &&
+        are_alike(first.interface->outputs, second.interface->outputs)))
+    return bad_input("'{}' has different signatures in {}", arguments.function,
+                     fmt::join(arguments.files, " and "));
   const auto& typed = first.interface ? first.interface : second.interface;
   machine::Interface interface = typed.value_or(machine::Interface());
   interface.allows_any_nan = first.interface.has_value();
   if (arguments.in) interface.inputs = HONE_TRY(named_ports(description, "--in", *arguments.in));
-  if (arguments.out) interface.outputs = HONE_TRY(named_ports(description, "--out", *arguments.out));
+  if (arguments.out)
+    interface.outputs = HONE_TRY(named_ports(description, "--out", *arguments.out));
   if (!typed && !arguments.out) {
-    for (const auto* list : {&description.convention.results, &description.convention.vector_results}) {
+    for (const auto* list :
+         {&description.convention.results, &description.convention.vector_results}) {
       for (const machine::Register& each : *list)
-        std::ranges::copy(ports_of(each, each.view->width, each.name()), std::back_inserter(interface.outputs));
+        std::ranges::copy(ports_of(each, each.view->width, each.name()),
+                          std::back_inserter(interface.outputs));
     }
     report.notes.emplace_back("Without --out, every register that can hold a result is compared.");
-  }
-  if (typed) {
-    report.notes.emplace_back("Hone compares machine code. To free inputs on which C's behaviour is undefined, add\n"
-                              "-- -fsanitize=undefined -fsanitize-trap=undefined");
   }
   return interface;
 }
 
-Result<Measure> measure(const assembly::Assembler& assembler, const Function& function, bool traces) {
+Result<Measure> measure(const assembly::Assembler& assembler, const Function& function,
+                        bool traces) {
   Measure result;
   for (const machine::Stop& stop : HONE_TRY(flow_from(function.listing, function.entry))) {
     const machine::Line& line = function.listing.lines[stop.line];
@@ -87,29 +95,39 @@ Result<Measure> measure(const assembly::Assembler& assembler, const Function& fu
       if (!assembler.has(feature)) result.features.emplace(feature, line.where + ": " + line.text);
     }
     if (traces) {
-      fmt::print(stderr, "{}: {:<40} {:>2} bytes, latency {:>2}, one in {:.2f} cycles\n", printable(line.where), printable(line.text),
-                 cost->bytes, cost->latency, cost->cycles_apart);
+      fmt::print(stderr, "{}: {:<40} {:>2} bytes, latency {:>2}, one in {:.2f} cycles\n",
+                 printable(line.where), printable(line.text), cost->bytes, cost->latency,
+                 cost->cycles_apart);
     }
   }
   return result;
 }
 
 Result<Report> examine(const Arguments& arguments) {
-  decide::Effort effort = {later(Clock::now(), HONE_TRY(parse_duration(arguments.budget))), usable_cores()};
-  if (arguments.trace) effort.trace = [](std::string_view step) { fmt::print(stderr, "{}\n", step); };
-  const auto toolchain = HONE_TRY(assembly::choose_toolchain(clang_path(Language::C), arguments.flags, arguments.description));
-  const auto load = [&](size_t index) { return load_function(toolchain, arguments.files[index], arguments.function); };
+  decide::Effort effort = {later(Clock::now(), HONE_TRY(parse_duration(arguments.budget))),
+                           usable_cores()};
+  if (arguments.trace)
+    effort.trace = [](std::string_view step) { fmt::print(stderr, "{}\n", step); };
+  const auto toolchain = HONE_TRY(
+      assembly::choose_toolchain(clang_path(Language::C), arguments.flags, arguments.description));
+  const auto load = [&](size_t index) {
+    return load_function(toolchain, arguments.files[index], arguments.function);
+  };
   auto later_one = std::async(std::launch::async, load, 1);
   auto first = load(0);
   auto second = later_one.get();
-  if (!first && (second || second.error().exit == Exit::Undecided || first.error().exit != Exit::Undecided)) return tl::unexpected(first.error());
+  if (!first &&
+      (second || second.error().exit == Exit::Undecided || first.error().exit != Exit::Undecided))
+    return tl::unexpected(first.error());
   if (!second) return tl::unexpected(second.error());
   const Pair pair = {std::move(*first), std::move(*second)};
 
   Report report;
-  prove::Task task = {toolchain.description.get(), {{{&pair[0].listing, pair[0].entry}, {&pair[1].listing, pair[1].entry}}},
+  prove::Task task = {toolchain.description.get(),
+                      {{{&pair[0].listing, pair[0].entry}, {&pair[1].listing, pair[1].entry}}},
                       HONE_TRY(choose_interface(arguments, *toolchain.description, pair, report))};
-  for (const Function& function : pair) report.measures.push_back(HONE_TRY(measure(toolchain.assembler, function, arguments.trace)));
+  for (const Function& function : pair)
+    report.measures.push_back(HONE_TRY(measure(toolchain.assembler, function, arguments.trace)));
   for (const auto& [feature, cell] : toolchain.description->features) {
     if (toolchain.assembler.has(feature)) task.features.push_back(feature);
   }
@@ -127,26 +145,32 @@ Result<Report> examine(const Arguments& arguments) {
 
 std::string name_of(const prove::Input& input) {
   if (!input.address) return input.name;
-  return fmt::format("{} bytes at {:#x}{}", input.width / 8, *input.address, input.name.empty() ? "" : " (" + input.name + ")");
+  return fmt::format("{} at {:#x}{}", counted(input.width / 8, "byte"), *input.address,
+                     input.name.empty() ? "" : " (" + input.name + ")");
 }
 
 Json as_json(const Report& report) {
   Json object = {{"verdict", report.counterexample ? "different" : "equal"}};
   for (size_t at = 0; at < 2; ++at) {
     const Measure& measure = report.measures[at];
-    Json& version = object[at == 0 ? "a" : "b"] = {{"instructions", measure.instructions}, {"bytes", measure.bytes}, {"needs", Json::array()}};
+    Json& version = object[at == 0 ? "a" : "b"] = {
+        {"instructions", measure.instructions}, {"bytes", measure.bytes}, {"needs", Json::array()}};
     for (const auto& [feature, line] : measure.features) version["needs"].push_back(feature);
   }
   if (!report.counterexample) return object;
   object["inputs"] = Json::array();
   for (const prove::Input& input : report.counterexample->inputs) {
-    Json row = {{"name", input.address ? "memory" : input.name}, {"value", fmt::format("{:#x}", input.value)}};
-    if (input.address) row.update({{"address", fmt::format("{:#x}", *input.address)}, {"bytes", input.width / 8}});
+    Json row = {{"name", input.address ? "memory" : input.name},
+                {"value", fmt::format("{:#x}", input.value)}};
+    if (input.address)
+      row.update({{"address", fmt::format("{:#x}", *input.address)}, {"bytes", input.width / 8}});
     if (input.address && !input.name.empty()) row["global"] = input.name;
     object["inputs"].push_back(row);
   }
   for (const auto& [what, in] : report.counterexample->differences) {
-    const auto plain = [](const std::string& text) { return text.starts_with("0x") ? text.substr(0, text.find(' ')) : text; };
+    const auto plain = [](const std::string& text) {
+      return text.starts_with("0x") ? text.substr(0, text.find(' ')) : text;
+    };
     object["differences"].push_back({{"what", what}, {"a", plain(in[0])}, {"b", plain(in[1])}});
   }
   return object;
@@ -156,14 +180,18 @@ void print_difference(const Arguments& arguments, const prove::Counterexample& f
   const auto print_rest = [](size_t count) {
     if (count > kRowsShown) fmt::print("  and {} more, which --json lists\n", count - kRowsShown);
   };
-  fmt::print("{} differs{}\n", printable(arguments.function), found.inputs.empty() ? " on every input" : " on this input:");
-  for (const prove::Input& input : std::span(found.inputs).first(std::min(kRowsShown, found.inputs.size())))
+  fmt::print("{} differs{}\n", printable(arguments.function),
+             found.inputs.empty() ? " on every input" : " on this input:");
+  for (const prove::Input& input :
+       std::span(found.inputs).first(std::min(kRowsShown, found.inputs.size())))
     fmt::print("  {} = {}\n", printable(name_of(input)), value_text(input));
   print_rest(found.inputs.size());
   const size_t width = std::max(arguments.files[0].size(), arguments.files[1].size());
-  for (const auto& [what, in] : std::span(found.differences).first(std::min(kRowsShown, found.differences.size()))) {
+  for (const auto& [what, in] :
+       std::span(found.differences).first(std::min(kRowsShown, found.differences.size()))) {
     fmt::print("{}:\n", printable(what));
-    for (size_t at = 0; at < 2; ++at) fmt::print("  {:<{}}  {}\n", printable(arguments.files[at]), width, printable(in[at]));
+    for (size_t at = 0; at < 2; ++at)
+      fmt::print("  {:<{}}  {}\n", printable(arguments.files[at]), width, printable(in[at]));
   }
   print_rest(found.differences.size());
 }
@@ -178,8 +206,10 @@ void print(const Arguments& arguments, const Report& report) {
   for (size_t at = 0; at < 2; ++at) {
     const Measure& measure = report.measures[at];
     std::string needs;
-    for (const auto& [feature, line] : measure.features) needs += (needs.empty() ? ", needs " : ", ") + feature;
-    fmt::print("  {}: {} instructions, {} bytes{}\n", printable(arguments.files[at]), measure.instructions, measure.bytes, needs);
+    for (const auto& [feature, line] : measure.features)
+      needs += (needs.empty() ? ", needs " : ", ") + feature;
+    fmt::print("  {}: {}, {}{}\n", printable(arguments.files[at]),
+               counted(measure.instructions, "instruction"), counted(measure.bytes, "byte"), needs);
   }
 }
 
@@ -188,13 +218,15 @@ Result<Exit> run(const Arguments& arguments) {
   const auto report = examine(arguments);
   if (!report && report.error().exit != Exit::Undecided) return tl::unexpected(report.error());
   if (arguments.json) {
-    Json object = report ? as_json(*report) : Json{{"verdict", "undecided"}, {"reason", report.error().message}};
+    Json object = report ? as_json(*report)
+                         : Json{{"verdict", "undecided"}, {"reason", report.error().message}};
     object["seconds"] = seconds_since(start);
     print_json(object);
   } else if (report) {
     print(arguments, *report);
   } else {
-    fmt::print("{}: could not decide\n  {}\n", printable(arguments.function), printable(report.error().message));
+    fmt::print("{}: could not decide\n  {}\n", printable(arguments.function),
+               printable(report.error().message));
   }
   if (!report) return Exit::Undecided;
   return report->counterexample ? Exit::Failed : Exit::Done;
@@ -206,19 +238,27 @@ void add_verify(CLI::App& app, Action& action, const std::vector<std::string>& c
   const auto arguments = std::make_shared<Arguments>();
   arguments->flags = clang_flags;
   CLI::App& command = *app.add_subcommand("verify", kVerifySummary);
-  command.add_option("A", arguments->files[0], "The original: C, C++, LLVM IR or assembly")->required();
+  command.add_option("A", arguments->files[0], "The original: C, C++, LLVM IR or assembly")
+      ->required();
   command.add_option("B", arguments->files[1], "The version that is to replace it")->required();
   command.add_option("--function", arguments->function, "Its name in both")->required();
-  const auto add_registers = [&](const char* option, std::optional<std::string>& names, const char* help) {
-    command.add_option_function<std::string>(option, [&names](const std::string& text) { names = text; }, help);
+  const auto add_registers = [&](const char* option, std::optional<std::string>& names,
+                                 const char* help) {
+    command.add_option_function<std::string>(
+        option, [&names](const std::string& text) { names = text; }, help);
   };
   add_registers("--in", arguments->in, "For assembly: the arguments, as in edi,esi");
   add_registers("--out", arguments->out, "For assembly: the results, as in eax; '' for none");
-  command.add_option("--budget", arguments->budget, "Wall time before giving up: 90s, 5m or 2h (default: 20s)");
-  command.add_option("--description", arguments->description, "A machine description to use instead of Hone's");
+  command.add_option("--budget", arguments->budget,
+                     "Wall time before giving up: 90s, 5m or 2h (default: 20s)");
+  command.add_option("--description", arguments->description,
+                     "A machine description to use instead of Hone's");
   command.add_flag("--json", arguments->json, "Print the result as one JSON object");
-  command.add_flag("--trace", arguments->trace, "Print the instructions, and each step of the proof");
-  command.footer("Flags for clang follow --. Exit status: 0 equal, 1 different, 2 bad input, 3 could not decide.");
+  command.add_flag("--trace", arguments->trace,
+                   "Print the instructions, and each step of the proof");
+  command.footer(
+      "Flags for clang follow --. Exit status: 0 equal, 1 different, 2 bad input, 3 could not "
+      "decide.");
   command.callback([&action, arguments] { action = [arguments] { return run(*arguments); }; });
 }
 

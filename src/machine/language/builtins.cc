@@ -27,7 +27,8 @@ Builtin extension(Op op) {
             const Term fill = op == Op::SExt ? terms.sign(bits.pieces.back()) : terms.truth(false);
             bits.pieces = recorder.words(bits);
             const unsigned start = (bits.pieces.size() - 1) * kMaxWidth;
-            bits.pieces.back() = terms.extend(op, bits.pieces.back(), std::min(kMaxWidth, width - start));
+            bits.pieces.back() =
+                terms.extend(op, bits.pieces.back(), std::min(kMaxWidth, width - start));
             for (unsigned low = start + kMaxWidth; low < width; low += kMaxWidth)
               bits.pieces.push_back(terms.extend(Op::SExt, fill, std::min(kMaxWidth, width - low)));
             bits.width = width;
@@ -52,7 +53,8 @@ Bits lane(Recorder& recorder, Arguments arguments) {
   if (terms.possible(chosen) >= count) reject(*index.at, "this may be beyond the {} lanes", count);
   Bits result = {{}, width};
   if (whole.width <= kMaxWidth) {
-    const Term shift = terms.with_constant(Op::Mul, terms.extend(Op::ZExt, chosen, whole.width), width);
+    const Term shift =
+        terms.with_constant(Op::Mul, terms.extend(Op::ZExt, chosen, whole.width), width);
     const Term moved = terms.apply(Op::LShr, recorder.cut(whole, 0, whole.width), shift);
     return recorder.whole(terms.extract(moved, 0, width));
   }
@@ -71,7 +73,8 @@ Bits join(Recorder& recorder, Arguments arguments) {
     const Bits part = recorder.read(arguments[at]);
     std::ranges::copy(part.pieces, std::back_inserter(result.pieces));
     result.width += part.width;
-    if (result.width > kMaxBits) reject(*arguments[at].at, "the whole has more than {} bits", kMaxBits);
+    if (result.width > kMaxBits)
+      reject(*arguments[at].at, "the whole has more than {} bits", kMaxBits);
   }
   return result;
 }
@@ -93,7 +96,8 @@ term::Node node_of(Recorder& recorder, Op op, std::span<const Value> operands, u
 
 Builtin primitive(Op op, size_t count, Division kind = {}) {
   return {count, [=](Recorder& recorder, Arguments arguments) {
-            const bool is_truth = (op >= Op::Equal && op < Op::Choose) || kind == Division::SignedFails;
+            const bool is_truth =
+                (op >= Op::Equal && op < Op::Choose) || kind == Division::SignedFails;
             term::Node node = node_of(recorder, op, arguments, is_truth ? 1 : 0);
             node.value = static_cast<uint64_t>(kind);
             return recorder.whole(recorder.terms().make(node));
@@ -103,8 +107,9 @@ Builtin primitive(Op op, size_t count, Division kind = {}) {
 Builtin floating(Real real, size_t count) {
   return {count, [=](Recorder& recorder, Arguments arguments) {
             const bool converts = real >= Real::Resize;
-            term::Node node = node_of(recorder, Op::Float, std::span(arguments).first(converts ? 1 : count),
-                                      converts ? amount(arguments[1], 32, kMaxWidth) : 0);
+            term::Node node =
+                node_of(recorder, Op::Float, std::span(arguments).first(converts ? 1 : count),
+                        converts ? amount(arguments[1], 32, kMaxWidth) : 0);
             if (node.width % 32 != 0 || recorder.terms().width(node.slots[0]) % 32 != 0)
               reject(*arguments[0].at, "floating point works on 32 or 64 bits");
             node.value = static_cast<uint64_t>(real);

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kMaxCells = 1024;
 constexpr size_t kMaxVariants = 4096;
+constexpr size_t kMaxRegexBytes = 200;
 constexpr size_t kMaxOperands = 32;
 
 unsigned bounded(const Syntax& syntax, unsigned least, unsigned most) {
@@ -69,7 +70,8 @@ void add_pieces(const Syntax& string, Form& form) {
 void count_variants(Form& form) {
   for (const auto& [name, type] : form.operands) {
     form.variants *= type->variants;
-    if (form.variants > kMaxVariants) reject(form.at, "this has more than {} variants", kMaxVariants);
+    if (form.variants > kMaxVariants)
+      reject(form.at, "this has more than {} variants", kMaxVariants);
   }
 }
 
@@ -85,6 +87,8 @@ class Declarer {
       function(syntax);
     } else if (keyword == "set") {
       set(syntax[0], syntax[1].parts);
+    } else if (keyword == "respell") {
+      respelling(syntax[0]);
     } else if (keyword == "features") {
       for (const Syntax& name : syntax[0].parts) made_.features[name_of(name)] = add_cells(name, 1);
     } else if (keyword == "flags") {
@@ -124,14 +128,18 @@ class Declarer {
   }
 
   void add_view(const Syntax& name, View view, const Syntax& names) {
-    for (const Syntax& each : names.parts) view.names.push_back(each.text == "_" ? "" : name_of(each));
-    if (std::ranges::all_of(view.names, &std::string::empty)) reject(name.at, "no register is named");
+    for (const Syntax& each : names.parts)
+      view.names.push_back(each.text == "_" ? "" : name_of(each));
+    if (std::ranges::all_of(view.names, &std::string::empty))
+      reject(name.at, "no register is named");
     const Type& type = add_type(name, {.name = "", .view = view});
     for (size_t index = 0; index < view.names.size(); ++index) {
       if (view.names[index].empty()) continue;
-      const Register named = {&type.view.value(), static_cast<Cell>(view.first + (index * view.stride))};
+      const Register named = {&type.view.value(),
+                              static_cast<Cell>(view.first + (index * view.stride))};
       const Register& first = made_.registers.emplace(view.names[index], named).first->second;
-      if (first.cell != named.cell || first.view->low != view.low || first.view->width != view.width)
+      if (first.cell != named.cell || first.view->low != view.low ||
+          first.view->width != view.width)
         reject(names[index].at, "'{}' already names other bits", view.names[index]);
     }
   }
@@ -173,10 +181,12 @@ class Declarer {
       }
       if (type.ranges.empty()) type.ranges.push_back(all);
       type.may_be_symbol = syntax[3].kind != Kind::List;
-      if (type.may_be_symbol && syntax[3].text != "symbol") reject(syntax[3].at, "expected 'symbol'");
+      if (type.may_be_symbol && syntax[3].text != "symbol")
+        reject(syntax[3].at, "expected 'symbol'");
     } else {
       type.may_have_offset = syntax[1].kind != Kind::List;
-      if (type.may_have_offset && syntax[1].text != "offset") reject(syntax[1].at, "expected 'offset'");
+      if (type.may_have_offset && syntax[1].text != "offset")
+        reject(syntax[1].at, "expected 'offset'");
     }
     add_type(syntax[0], type);
   }
@@ -184,13 +194,15 @@ class Declarer {
   Form form(Syntax& syntax) const {
     if (syntax.kind != Kind::List || syntax.parts.size() != 4 || syntax[2].kind != Kind::String ||
         syntax[0].kind != Kind::List || syntax[1].kind != Kind::List) {
-      return {syntax.at, {{"it", &type_named(syntax)}}, {}, {{"", 0}}, {Kind::Name, syntax.at, "it"}};
+      return {
+          syntax.at, {{"it", &type_named(syntax)}}, {}, {{"", 0}}, {Kind::Name, syntax.at, "it"}};
     }
     Form result = {syntax.at, {}, {}, {}, std::move(syntax.parts[3])};
     for (const Syntax& operand : syntax[0].parts) {
       if (operand.parts.size() != 2) reject(operand.at, "expected an operand and its type");
       const std::string& name = name_of(operand[0]);
-      if (std::ranges::any_of(result.operands, [&](const auto& each) { return each.first == name; }))
+      if (std::ranges::any_of(result.operands,
+                              [&](const auto& each) { return each.first == name; }))
         reject(operand.at, "two operands are named '{}'", name);
       result.operands.emplace_back(name, &type_named(operand[1]));
     }
@@ -243,6 +255,16 @@ class Declarer {
     made_.functions.emplace(name, std::move(syntax));
   }
 
+  void respelling(const Syntax& texts) {
+    if (texts.parts.size() != 3 || texts[1].text.size() > kMaxRegexBytes)
+      reject(texts.at, "expected a mnemonic, a short regular expression and its replacement");
+    try {
+      made_.respellings.push_back({texts[0].text, std::regex(texts[1].text), texts[2].text});
+    } catch (const std::regex_error& error) {
+      reject(texts[1].at, "{}", error.what());
+    }
+  }
+
   void set(const Syntax& name, const std::vector<Syntax>& values) {
     Convention& calls = made_.convention;
     const std::map<std::string_view,
@@ -269,7 +291,8 @@ class Declarer {
     }
     if (values.size() != 1) reject(name.at, "'{}' takes one value", name.text);
     if (auto* const* text = std::get_if<std::string*>(&setting->second)) **text = values[0].text;
-    if (auto* const* one = std::get_if<Register*>(&setting->second)) **one = whole_register(values[0]);
+    if (auto* const* one = std::get_if<Register*>(&setting->second))
+      **one = whole_register(values[0]);
     if (auto* const* amount = std::get_if<uint64_t*>(&setting->second))
       **amount = bounded(values[0], 0, name.text.ends_with("_bits") ? term::kMaxWidth : 1 << 16);
     if (!std::has_single_bit(calls.stack_alignment)) reject(name.at, "this must be a power of two");

@@ -63,7 +63,8 @@ class Expander {
     const std::vector<Syntax>& names = family[0].parts;
     const bool is_tuple = row.kind == Kind::List;
     if ((is_tuple ? row.parts.size() : 1) < names.size())
-      reject(row.at, "this row has fewer than the {} values named at line {}", names.size(), family.at.line);
+      reject(row.at, "this row has fewer than the {} values named at line {}", names.size(),
+             family.at.line);
     for (size_t at = 0; at < names.size(); ++at) {
       if (!bound_.emplace(names[at].text, is_tuple ? &row[at] : &row).second)
         reject(names[at].at, "'{}' already names a value of a family", names[at].text);
@@ -108,7 +109,8 @@ class Expander {
     for (auto index = bound(open + 1, dots); index <= bound(dots + 2, close); ++index) {
       count(name);
       into.push_back(name);
-      into.back().text.replace(open, close + 1 - open, std::to_string(static_cast<uint64_t>(index)));
+      into.back().text.replace(open, close + 1 - open,
+                               std::to_string(static_cast<uint64_t>(index)));
     }
     return true;
   }

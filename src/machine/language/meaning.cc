@@ -75,7 +75,8 @@ class Elaborator {
     }
     if (const auto found = description_.find_register(name.text))
       return {InRegister{found->view, {-1, found->cell}}, &name.at};
-    if (const auto found = description_.features.find(name.text); found != description_.features.end())
+    if (const auto found = description_.features.find(name.text);
+        found != description_.features.end())
       return {recorder_.whole(recorder_.cell({-1, found->second}, 1)), &name.at};
     if (name.text == "undefined") return {Undefined{}, &name.at};
     if (name.text != "next") reject(name.at, "nothing is named '{}'", name.text);
@@ -98,7 +99,8 @@ class Elaborator {
       reject(name.at, "there is no function named '{}'", name.text);
     const std::vector<Syntax>& parameters = found->second[1].parts;
     if (parameters.size() != arguments.size())
-      reject(syntax.at, "'{}' takes {} values, not {}", name.text, parameters.size(), arguments.size());
+      reject(syntax.at, "'{}' takes {} values, not {}", name.text, parameters.size(),
+             arguments.size());
     Frame frame;
     for (size_t at = 0; at < arguments.size(); ++at)
       frame.names.emplace_back(parameters[at].text, arguments[at]);
@@ -106,7 +108,8 @@ class Elaborator {
       run(found->second[2], frame);
     } catch (const Mistake& mistake) {
       if (++calls_shown_ > kCallsShown) throw;
-      throw Mistake(fmt::format("{}\n  in '{}', called at {}", mistake.what(), name.text, syntax.at.text()));
+      throw Mistake(
+          fmt::format("{}\n  in '{}', called at {}", mistake.what(), name.text, syntax.at.text()));
     }
     if (frame.result) frame.result->at = &syntax.at;
     return frame.result;
@@ -126,7 +129,8 @@ class Elaborator {
     std::vector<Value> operands = {value(syntax[0], frame)};
     if (const Number* known = operands[0].number(); known != nullptr && syntax.text == "?")
       return value(syntax[*known != 0 ? 1 : 2], frame);
-    for (size_t at = 1; at < syntax.parts.size(); ++at) operands.push_back(value(syntax[at], frame));
+    for (size_t at = 1; at < syntax.parts.size(); ++at)
+      operands.push_back(value(syntax[at], frame));
     return {operate(recorder_, syntax, operands).is, &syntax.at};
   }
 

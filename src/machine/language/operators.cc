@@ -22,7 +22,8 @@ Number of_numbers(const Syntax& syntax, Number a, Number b) {
     reject(syntax.at, "'{}' has no result with {}", sign, b);
   if (sign == "<<") b = Number{1} << b;
   Number result = 0;
-  if (sign == "*" || sign == "<<") result = __builtin_mul_overflow(a, b, &result) ? 2 * kLimit : result;
+  if (sign == "*" || sign == "<<")
+    result = __builtin_mul_overflow(a, b, &result) ? 2 * kLimit : result;
   // clang-format off
   else if (sign == ">>") result = a >> b;
   else if (sign == "/") result = a / b;
@@ -59,17 +60,25 @@ Bits word_by_word(Recorder& recorder, const Value& left, const Value& right, Com
 }
 
 Bits binary(Recorder& recorder, const Syntax& syntax, const Value& left, const Value& right) {
-  static const std::map<std::string_view, Binary> table = {
-      {"+", {Op::Add}},          {"-", {Op::Sub}},
-      {"*", {Op::Mul}},          {"&", {Op::And}},
-      {"|", {Op::Or}},           {"^", {Op::Xor}},
-      {"<<", {Op::Shl}},         {">>", {Op::LShr}},
-      {">>s", {Op::AShr}},       {"==", {Op::Equal}},
-      {"<u", {Op::Below}},       {"!=", {Op::Equal, false, true}},
-      {">u", {Op::Below, true}}, {">=u", {Op::Below, false, true}},
-      {"<s", {Op::Less}},        {"<=u", {Op::Below, true, true}},
-      {">s", {Op::Less, true}},  {">=s", {Op::Less, false, true}},
-      {"<=s", {Op::Less, true, true}}};
+  static const std::map<std::string_view, Binary> table = {{"+", {Op::Add}},
+                                                           {"-", {Op::Sub}},
+                                                           {"*", {Op::Mul}},
+                                                           {"&", {Op::And}},
+                                                           {"|", {Op::Or}},
+                                                           {"^", {Op::Xor}},
+                                                           {"<<", {Op::Shl}},
+                                                           {">>", {Op::LShr}},
+                                                           {">>s", {Op::AShr}},
+                                                           {"==", {Op::Equal}},
+                                                           {"<u", {Op::Below}},
+                                                           {"!=", {Op::Equal, false, true}},
+                                                           {">u", {Op::Below, true}},
+                                                           {">=u", {Op::Below, false, true}},
+                                                           {"<s", {Op::Less}},
+                                                           {"<=u", {Op::Below, true, true}},
+                                                           {">s", {Op::Less, true}},
+                                                           {">=s", {Op::Less, false, true}},
+                                                           {"<=s", {Op::Less, true, true}}};
   if (!table.contains(syntax.text)) {
     reject(syntax.at, "'{0}' is for plain numbers{1}", syntax.text,
            syntax.text == "/" || syntax.text == "%" ? "" : "; add u or s, as in '<u'");

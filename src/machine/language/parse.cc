@@ -9,10 +9,10 @@ namespace {
 
 int precedence(const Syntax& token) {
   static const std::map<std::string_view, int> table = {
-      {"==", 1},  {"!=", 1},  {"<", 1},   {"<=", 1},  {">", 1},  {">=", 1}, {"<u", 1},
-      {"<=u", 1}, {">u", 1},  {">=u", 1}, {"<s", 1},  {"<=s", 1}, {">s", 1}, {">=s", 1},
-      {"|", 2},   {"^", 3},   {"&", 4},   {"<<", 5},  {">>", 5}, {">>s", 5}, {"+", 6},
-      {"-", 6},   {"*", 7},   {"/", 7},   {"%", 7}};
+      {"==", 1},  {"!=", 1}, {"<", 1},   {"<=", 1}, {">", 1},   {">=", 1},  {"<u", 1},
+      {"<=u", 1}, {">u", 1}, {">=u", 1}, {"<s", 1}, {"<=s", 1}, {">s", 1},  {">=s", 1},
+      {"|", 2},   {"^", 3},  {"&", 4},   {"<<", 5}, {">>", 5},  {">>s", 5}, {"+", 6},
+      {"-", 6},   {"*", 7},  {"/", 7},   {"%", 7}};
   const auto found = table.find(token.text);
   return token.kind == Kind::Sign && found != table.end() ? found->second : 0;
 }
@@ -57,7 +57,9 @@ class Parser {
 
   const Syntax& peek() const { return tokens_[next_]; }
   Syntax empty() const { return {Kind::List, peek().at}; }
-  bool sees(std::string_view text) const { return peek().kind != Kind::String && peek().text == text; }
+  bool sees(std::string_view text) const {
+    return peek().kind != Kind::String && peek().text == text;
+  }
 
   bool accept(std::string_view text) {
     const bool found = sees(text);
@@ -255,6 +257,7 @@ class Parser {
     const Syntax head = peek();
     if (accept("for")) return family(head, &Parser::declaration);
     if (accept("include")) return made(Kind::Declaration, head, string());
+    if (accept("respell")) return made(Kind::Declaration, head, list(&Parser::string));
     if (accept("inst")) return made(Kind::Declaration, head, form(&Parser::statement));
     if (accept("flags") || accept("features"))
       return made(Kind::Declaration, head, list(&Parser::name));

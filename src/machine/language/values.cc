@@ -70,7 +70,8 @@ Bits Recorder::read_memory(const InMemory& memory) {
 
 Bits Recorder::read(const Value& value, unsigned width) {
   const unsigned own = value.width();
-  if (own == 0 && width == 0) reject(*value.at, "nothing gives this a width; use zext(value, width)");
+  if (own == 0 && width == 0)
+    reject(*value.at, "nothing gives this a width; use zext(value, width)");
   if (own != 0 && width != 0 && own != width)
     reject(*value.at, "this has {} bits, where {} are needed", own, width);
   if (const auto* bits = std::get_if<Bits>(&value.is)) return *bits;
@@ -105,7 +106,8 @@ void Recorder::write_register(const InRegister& place, const Bits& bits, Term gu
   const View& view = *place.view;
   const unsigned size = description_.cell_widths[view.first];
   for (unsigned start = 0; start < view.stride * size; start += size) {
-    const Place target = {place.first.operand, static_cast<uint16_t>(place.first.cell + (start / size))};
+    const Place target = {place.first.operand,
+                          static_cast<uint16_t>(place.first.cell + (start / size))};
     const unsigned from = std::max<unsigned>(start, view.low);
     const unsigned end = std::min<unsigned>(start + size, view.low + view.width);
     Write write = {target, from - start, terms_.constant(size, 0)};
