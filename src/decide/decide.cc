@@ -106,7 +106,8 @@ class Decider {
     Question rest = asked_question_;
     rest.claims.assign(rest.claims.size(), terms_.truth(true));
     for (const size_t claim : open_) rest.claims[claim] = asked_question_.claims[claim];
-    question_ = sweep(terms_, rest, circuits_, pair_seconds, later(Clock::now(), share(0.6)));
+    question_ =
+        sweep(terms_, rest, circuits_, findings_, pair_seconds, later(Clock::now(), share(0.8)));
     close_if([&](Term claim) { return terms_.is(claim, 1); });
     by_algebra(share(0.1));
   }
@@ -202,6 +203,7 @@ class Decider {
   const Effort& effort_;
   const Question& asked_question_;
   Question question_;  // With what merging has found.
+  Findings findings_;
   std::vector<size_t> open_;
   Problem asked_;
   std::optional<Assignment> refuted_;

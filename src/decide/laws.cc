@@ -121,7 +121,10 @@ std::optional<Term> but_for_signs(Builder& terms, Term one, Term other) {
     const Term d = second.slots[1 - order];
     const Term left = scales ? terms.sign(terms.apply(Op::Xor, a, c)) : terms.truth(false);
     const Term right = scales ? terms.sign(terms.apply(Op::Xor, b, d)) : terms.truth(true);
-    Term given = terms.negate(terms.both(terms.is_nan(a), terms.is_nan(b)));
+    const bool is_any_nan = (first.value & term::kAnyNan) != 0 && real_of(first) == Real::Mul;
+    const bool chooses_alike = first.value == second.value && (order == 0 || is_any_nan);
+    Term given = terms.either(terms.truth(chooses_alike),
+                              terms.negate(terms.both(terms.is_nan(a), terms.is_nan(b))));
     given = terms.both(terms.both(given, differs_by(a, c, left)), differs_by(b, d, right));
     law = terms.both(
         law, terms.implies(

@@ -12,6 +12,7 @@ using term::Op;
 using term::Verdict;
 
 constexpr size_t kCandidates = 3;
+constexpr size_t kSmall = 48;
 constexpr size_t kMaxOpened = 400;
 
 // How far an excerpt goes below its two terms, and below the terms that both are made from.
@@ -100,9 +101,13 @@ class Excerpt {
 
 class Sweeper {
  public:
-  Sweeper(term::Builder& terms, smt::Circuits& circuits, double pair_seconds,
+  Sweeper(term::Builder& terms, smt::Circuits& circuits, Findings& findings, double pair_seconds,
           Clock::time_point deadline)
-      : terms_(terms), circuits_(circuits), pair_seconds_(pair_seconds), deadline_(deadline) {}
+      : terms_(terms),
+        circuits_(circuits),
+        findings_(findings),
+        pair_seconds_(pair_seconds),
+        deadline_(deadline) {}
 
   // A term of the first version that is equal, or else this one.
   Term merged(Term term, bool is_of_first, const Fingerprint& print) {
@@ -120,35 +125,45 @@ class Sweeper {
                         std::back_inserter(candidates));
     for (const Term earlier : candidates) {
       const Term resized = terms_.extend(Op::ZExt, earlier, node.width);
-      if (resized == term || are_equal(term, earlier, print.only_value ? 2 : std::size(kReaches)))
-        return merged_[term] = resized;
+      const size_t far = terms_.known(earlier) ? 1 : 2;
+      const size_t tries = print.only_value ? far : std::size(kReaches);
+      if (resized == term || are_equal(term, earlier, tries)) return merged_[term] = resized;
     }
     return merged_[term] = term;
   }
 
  private:
   bool are_equal(Term one, Term other, size_t tries) {
+    Verdict& differs = findings_.try_emplace({one, other}, Verdict::Unknown).first->second;
+    if (differs == Verdict::Unknown) differs = may_differ(one, other, tries);
+    return differs == Verdict::Impossible;
+  }
+
+  Verdict may_differ(Term one, Term other, size_t tries) {
     for (const Reach reach : std::span(kReaches).first(tries)) {
       Excerpt excerpt(terms_, one, other, reach);
       term::Builder& terms = excerpt.terms;
       const unsigned width = std::max(terms.width(excerpt.first), terms.width(excerpt.second));
       const Term first = terms.extend(Op::ZExt, excerpt.first, width);
       const Term claim = terms.equal(first, terms.extend(Op::ZExt, excerpt.second, width));
-      if (!try_some(whole(terms, {}, {&claim, 1}), {}, 2)) {
+      if (const term::Problem problem = whole(terms, {}, {&claim, 1}); !try_some(problem, {}, 2)) {
+        // A small pair is worth waiting for: if it stays apart, so does all that is made from it.
+        const double seconds = pair_seconds_ * (problem.nodes.size() <= kSmall ? 16 : 1);
         if (algebra::Algebra(terms, kWorkForPair).are_equal(excerpt.first, excerpt.second))
-          return true;
-        const auto end = std::min(deadline_, later(Clock::now(), pair_seconds_));
+          return Verdict::Impossible;
+        const auto end = std::min(deadline_, later(Clock::now(), seconds));
         const Verdict verdict =
             solve_lazily(circuits_, for_solver(terms, {}, {&claim, 1}, Detail::Laws), end).verdict;
-        if (verdict != Verdict::Possible) return verdict == Verdict::Impossible;
+        if (verdict != Verdict::Possible) return verdict;
       }
       if (excerpt.is_whole) break;
     }
-    return false;
+    return Verdict::Possible;
   }
 
   term::Builder& terms_;
   smt::Circuits& circuits_;
+  Findings& findings_;
   double pair_seconds_;
   Clock::time_point deadline_;
   std::unordered_map<Hash, std::vector<Term>> classes_;
@@ -158,17 +173,17 @@ class Sweeper {
 }  // namespace
 
 Question sweep(term::Builder& terms, const Question& question, smt::Circuits& circuits,
-               double pair_seconds, Clock::time_point deadline) {
+               Findings& findings, double pair_seconds, Clock::time_point deadline) {
   const term::Problem problem = whole(terms, question.given, question.claims);
   const auto prints = fingerprints(problem);
-  Sweeper sweeper(terms, circuits, pair_seconds, deadline);
+  Sweeper sweeper(terms, circuits, findings, pair_seconds, deadline);
   std::vector<Term> swept = problem.origins;
   for (size_t at = 0; at < swept.size(); ++at) {
     Node node = problem.nodes[at];
     for (size_t slot = 0; slot < node.count; ++slot) node.slots[slot] = swept[node.slots[slot]];
     const bool is_of_first = swept[at] < question.second_starts;
-    swept[at] =
-        sweeper.merged(node.count == 0 ? swept[at] : terms.make(node), is_of_first, prints[at]);
+    if (node.count != 0) swept[at] = terms.make(node);
+    swept[at] = sweeper.merged(swept[at], is_of_first, prints[at]);
   }
   Question result = question;
   const auto replaced = [&](Term node) { return swept[node]; };

@@ -6,8 +6,11 @@
 
 namespace hone::decide {
 
+// Whether two terms may differ, as far as earlier sweeps found.
+using Findings = std::map<std::pair<Term, Term>, term::Verdict>;
+
 // The same question, with its claims in the same order.
 Question sweep(term::Builder& terms, const Question& question, smt::Circuits& circuits,
-               double pair_seconds, Clock::time_point deadline);
+               Findings& findings, double pair_seconds, Clock::time_point deadline);
 
 }  // namespace hone::decide

@@ -81,7 +81,12 @@ void Heap::store(Term address, Term value, const Conditions& conditions) {
   std::erase_if(stores_, [&](const Store& old) {
     return span.covers(old.span) && old.conditions.imply(conditions);
   });
-  stores_.push_back({span, value, conditions});
+  // Stores that cannot overlap are kept by address, since compilers change their order.
+  const auto earlier = std::find_if(stores_.rbegin(), stores_.rend(), [&](const Store& old) {
+    return old.span.base != span.base || !are_apart(old.span, span) ||
+           old.span.offset < span.offset;
+  });
+  stores_.insert(earlier.base(), {span, value, conditions});
 }
 
 // Spans that touch become one.

@@ -76,9 +76,10 @@ TEST(Sweep, KeepsTheValueOfEveryClaim) {
   smt::Circuits circuits;
   for (uint64_t seed = 0; seed < seeds(40); ++seed) {
     RandomTerms made(seed, arithmetic(), {8, 16, 32});
+    decide::Findings findings;
     const decide::Question swept =
-        decide::sweep(made.terms, {made.built, {}, made.built[made.built.size() / 2]}, circuits, 1,
-                      patient().deadline);
+        decide::sweep(made.terms, {made.built, {}, made.built[made.built.size() / 2]}, circuits,
+                      findings, 1, patient().deadline);
     for (int round = 0; round < 40; ++round) {
       auto [expected, assignment] = made.sample();
       for (size_t at = 0; at < expected.size(); ++at)

@@ -1,6 +1,8 @@
 // Seeded random terms, each made twice: by a Builder, and as a plain node that no rule touches.
 #pragma once
 
+#include <algorithm>
+
 #include "decide/decide.h"
 #include "term/batch.h"
 
