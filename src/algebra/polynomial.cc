@@ -10,7 +10,8 @@ Integer quotient(const Integer& dividend, const Integer& divisor) {
 
 void Polynomial::add(const Monomial& monomial, const Integer& coefficient) {
   const auto place = parts.try_emplace(monomial).first;
-  if ((place->second += coefficient) == 0) parts.erase(place);
+  place->second += coefficient;
+  if (place->second == 0) parts.erase(place);
 }
 
 Integer Polynomial::constant() const { return parts.contains({}) ? parts.begin()->second : 0; }

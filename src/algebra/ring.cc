@@ -119,9 +119,10 @@ Range Ring::plain_bounds(const Polynomial& value) const {
 // Writes the newest quotient as its exact fraction, less what rounding takes off.
 Range Ring::relaxed_bounds(const Polynomial& value, int depth) const {
   Range range = plain_bounds(value);
-  const auto newest = std::find_if(value.parts.rbegin(), value.parts.rend(), [&](const auto& part) {
-    return part.first.size() == 1 && atoms_[part.first[0]].divisor != 0;
-  });
+  const auto newest =
+      std::ranges::find_if(value.parts.rbegin(), value.parts.rend(), [&](const auto& part) {
+        return part.first.size() == 1 && atoms_[part.first[0]].divisor != 0;
+      });
   if (depth == 0 || newest == value.parts.rend()) return range;
   const auto& [monomial, coefficient] = *newest;
   const Atom& atom = atoms_[monomial[0]];
@@ -216,7 +217,7 @@ Polynomial Ring::varying_floor(const Polynomial& dividend, const Integer& diviso
 std::optional<Polynomial> Ring::unnested(const Polynomial& dividend, const Integer& divisor,
                                          const Range& range) {
   const auto nested =
-      std::find_if(dividend.parts.rbegin(), dividend.parts.rend(), [&](const auto& part) {
+      std::ranges::find_if(dividend.parts.rbegin(), dividend.parts.rend(), [&](const auto& part) {
         return part.first.size() == 1 && abs(part.second) == 1 &&
                atoms_[part.first[0]].divisor != 0 && atoms_[part.first[0]].largest > 1;
       });

@@ -112,6 +112,9 @@ Result<Assembler> Assembler::create(const Cpu& cpu) {
   tools->registers.reset(target->createMCRegInfo(tools->triple));
   tools->syntax.reset(target->createMCAsmInfo(*tools->registers, tools->triple, tools->options));
   tools->instructions.reset(target->createMCInstrInfo());
+  tools->cpu.reset(target->createMCSubtargetInfo(tools->triple, "", ""));
+  if (!cpu.name.empty() && !tools->cpu->isCPUStringValid(cpu.name))
+    return bad_input("LLVM knows no CPU named '{}'", cpu.name);
   tools->cpu.reset(target->createMCSubtargetInfo(tools->triple, cpu.name, cpu.features));
   tools->printer.reset(target->createMCInstPrinter(tools->triple, 0, *tools->syntax,
                                                    *tools->instructions, *tools->registers));

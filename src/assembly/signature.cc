@@ -58,20 +58,22 @@ class Registers {
   std::span<const Register> vectors_;
 };
 
-Result<> add_results(llvm::Type* type, const std::string& name, Registers& registers,
-                     std::vector<Port>& ports) {
-  if (type->isVoidTy()) return {};
+// False if it is not returned in registers.
+bool add_results(llvm::Type* type, const std::string& name, Registers& registers,
+                 std::vector<Port>& ports) {
+  if (type->isVoidTy()) return true;
   if (auto* members = llvm::dyn_cast<llvm::StructType>(type)) {
-    for (unsigned at = 0; at < members->getNumElements(); ++at)
-      HONE_CHECK(add_results(members->getElementType(at), fmt::format("{}.{}", name, at), registers,
-                             ports));
-    return {};
+    for (unsigned at = 0; at < members->getNumElements(); ++at) {
+      if (!add_results(members->getElementType(at), fmt::format("{}.{}", name, at), registers,
+                       ports))
+        return false;
+    }
+    return true;
   }
   const std::vector<Port> added =
       registers.bits(type) == 0 ? std::vector<Port>() : registers.take(type, name);
-  if (added.empty()) return unsupported("a result of type", *type);
   std::ranges::copy(added, std::back_inserter(ports));
-  return {};
+  return !added.empty();
 }
 
 std::vector<Port> on_stack(const std::string& name, uint64_t width, uint64_t alignment,
@@ -127,22 +129,24 @@ Result<> add_argument(const llvm::Argument& argument, const machine::Convention&
 Result<machine::Interface> interface_of(const llvm::Function& function,
                                         const machine::Convention& convention) {
   const unsigned calls = function.getCallingConv();
-  if (calls != llvm::CallingConv::C && calls != llvm::CallingConv::Fast)
+  if ((calls != llvm::CallingConv::C && calls != llvm::CallingConv::Fast) ||
+      function.hasFnAttribute("no_caller_saved_registers"))
     return unsupported("the arguments, under another calling convention, of",
                        *function.getFunctionType());
   const llvm::DataLayout& layout = function.getDataLayout();
   Registers arguments(layout, convention.arguments, convention.vector_arguments);
   Registers results(layout, convention.results, convention.vector_results);
-  // Clang asks for wide registers only where the CPU has them.
-  const uint64_t wanted = function.getFnAttributeAsParsedInteger("min-legal-vector-width");
-  if (!convention.vector_results.empty() && wanted <= convention.vector_results[0].view->width)
-    arguments.widest = results.widest = std::max<unsigned>(results.widest, wanted);
+  const std::string features = function.getFnAttribute("target-features").getValueAsString().str();
+  if (!convention.vector_results.empty() &&
+      (features + ",").find("+" + convention.wide_vectors + ",") != std::string::npos)
+    arguments.widest = results.widest = convention.vector_results[0].view->width;
   machine::Interface interface;
   for (const llvm::Argument& argument : function.args())
     HONE_CHECK(add_argument(argument, convention, arguments, interface));
   llvm::Type* type = function.getReturnType();
   if (function.hasStructRetAttr()) type = llvm::PointerType::getUnqual(function.getContext());
-  HONE_CHECK(add_results(type, "result", results, interface.outputs));
+  if (!add_results(type, "result", results, interface.outputs))
+    return unsupported("a result of type", *type);
   if (function.hasRetAttribute(llvm::Attribute::ZExt) ||
       function.hasRetAttribute(llvm::Attribute::SExt)) {
     unsigned& width = interface.outputs.back().width;

@@ -80,7 +80,9 @@ Result<Function> find_function(machine::Listing listing, const fs::path& file,
         "it has {}{}", fmt::join(std::span(all).first(std::min(all.size(), kNamesShown)), ", "),
         all.size() > kNamesShown ? " and more" : "");
     return bad_input("{}: there is no code for '{}'; {}", file.string(), name,
-                     all.empty() ? "an unused static or inline function has none" : others);
+                     all.empty() ? "the file has no plain function in an executable section; an "
+                                   "unused static or inline one is left out"
+                                 : others);
   }
   const size_t entry =
       std::ranges::find(listing.symbols, wanted[0], &machine::Symbol::name)->line.value_or(0);

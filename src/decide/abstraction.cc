@@ -15,18 +15,20 @@ using term::Op;
 constexpr size_t kMaxPairs = 3000;
 constexpr int kLazyRounds = 24;
 
-term::Problem for_solver(Builder& terms, std::vector<Term> given, std::span<const Term> doubted,
-                         Detail detail) {
-  const auto is_hidden = [&](Term term) {
-    return terms[term].op == Op::Memory || (detail == Detail::Laws && is_hard(terms, term));
-  };
-  // Laws bring in further such terms, but the laws of those bring in none that help.
+namespace {
+
+bool is_hidden(const Builder& terms, Term term, Detail detail) {
+  return terms[term].op == Op::Memory || (detail == Detail::Laws && is_hard(terms, term));
+}
+
+// Laws bring in further hidden terms, but the laws of those bring in none that help.
+void add_laws(Builder& terms, std::vector<Term>& given, std::span<const Term> doubted,
+              Detail detail) {
   std::set<Term> hidden;
   size_t pairs = 0;
   for (int round = 0; round < 2; ++round) {
-    const term::Problem so_far = whole(terms, given, doubted);
-    for (const Term term : so_far.origins) {
-      if (!is_hidden(term) || hidden.contains(term)) continue;
+    for (const Term term : whole(terms, given, doubted).origins) {
+      if (!is_hidden(terms, term, detail) || hidden.contains(term)) continue;
       std::ranges::copy(laws_of(terms, term), std::back_inserter(given));
       for (auto other = hidden.rbegin(); other != hidden.rend() && pairs < kMaxPairs; ++other) {
         const Term law = law_between(terms, term, *other).value_or(terms.truth(true));
@@ -37,6 +39,13 @@ term::Problem for_solver(Builder& terms, std::vector<Term> given, std::span<cons
       hidden.insert(term);
     }
   }
+}
+
+}  // namespace
+
+term::Problem for_solver(Builder& terms, std::vector<Term> given, std::span<const Term> doubted,
+                         Detail detail) {
+  add_laws(terms, given, doubted, detail);
   term::Problem problem = whole(terms, given, doubted);
   const auto add = [&](const Node& node) {
     problem.nodes.push_back(node);
@@ -50,7 +59,7 @@ term::Problem for_solver(Builder& terms, std::vector<Term> given, std::span<cons
   for (Term node = 0; node < problem.origins.size(); ++node) {
     const Term term = problem.origins[node];
     const uint8_t width = problem.nodes[node].width;
-    if (is_hidden(term)) problem.nodes[node] = {Op::Variable, width};
+    if (is_hidden(terms, term, detail)) problem.nodes[node] = {Op::Variable, width};
     if (problem.nodes[node].op == Op::Variable && terms.possible(term) != term::ones(width))
       equate(node, add({Op::And,
                         width,

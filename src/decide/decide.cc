@@ -231,7 +231,7 @@ std::vector<uint64_t> Assignment::evaluate(const Problem& problem) {
     const auto wanted = values.find(problem.origins[at]);
     const uint64_t value = wanted == values.end() ? 0 : wanted->second;
     if (node.op == Op::Variable) results[at] = value;
-    for (unsigned byte = 0; node.op == Op::Memory && byte < node.width / 8; ++byte) {
+    for (unsigned byte = 0; node.op == Op::Memory && byte < node.width / 8U; ++byte) {
       const uint64_t found =
           bytes.try_emplace(results[node.slots[0]] + byte, value >> (8 * byte)).first->second;
       results[at] |= found << (8 * byte);

@@ -116,7 +116,7 @@ std::optional<Term> but_for_signs(Builder& terms, Term one, Term other) {
   if (!scales && (real_of(first) != Real::Sub || real_of(second) != Real::Add)) return {};
   const auto [a, b, third] = first.slots;
   Term law = terms.truth(true);
-  for (size_t order = 0; order < (real_of(first) == Real::Div ? 1 : 2); ++order) {
+  for (size_t order = 0; order < (real_of(first) == Real::Div ? 1U : 2U); ++order) {
     const Term c = second.slots[order];
     const Term d = second.slots[1 - order];
     const Term left = scales ? terms.sign(terms.apply(Op::Xor, a, c)) : terms.truth(false);

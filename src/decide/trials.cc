@@ -1,6 +1,7 @@
 #include "decide/trials.h"
 
 #include <mutex>
+#include <utility>
 
 #include "support/parallel.h"
 #include "term/batch.h"
@@ -134,7 +135,8 @@ std::vector<Fingerprint> fingerprints(const Problem& problem) {
       auto& [hash, only_value] = prints[node];
       if (round == 0) only_value = batch[node][0];
       hash = XXH3_64bits_withSeed(batch[node].data(), sizeof(term::Row), hash);
-      if (only_value && std::ranges::count(batch[node], *only_value) != kLanes) only_value.reset();
+      if (only_value && std::cmp_not_equal(std::ranges::count(batch[node], *only_value), kLanes))
+        only_value.reset();
     }
   }
   return prints;

@@ -95,6 +95,7 @@ struct Convention {
   std::vector<Register> saved;
   uint64_t argument_bits = 0;  // What a narrower integer is extended to.
   uint64_t result_bits = 0;
+  std::string wide_vectors;  // The feature without which a vector register holds 128 bits.
 };
 
 // Turns what other assemblers accept into what LLVM's does.

@@ -35,7 +35,7 @@ std::optional<Operand> take_register(std::string_view& text, const View& view) {
 std::optional<Operand> take_integer(std::string_view& text, const Type& type) {
   if (type.may_be_symbol && skip(text, "S")) {
     const auto symbol = take_number(text);
-    if (!symbol || *symbol < 0 || *symbol >= kNoSymbol) return {};
+    if (!symbol || *symbol < 0 || *symbol >= __int128{kNoSymbol}) return {};
     if (!type.may_have_offset) return Operand{0, static_cast<uint32_t>(*symbol)};
     skip(text, "+");
     return Operand{static_cast<uint64_t>(take_number(text).value_or(0)),

@@ -19,8 +19,9 @@ struct Port {
   uint64_t alignment = 1;  // Of what a pointer points at.
 
   bool is_at(const Port& other) const {
-    return std::tie(cell, offset, low, width) ==
-           std::tie(other.cell, other.offset, other.low, other.width);
+    return extended_to == other.extended_to && is_signed == other.is_signed &&
+           std::tie(cell, offset, low, width) ==
+               std::tie(other.cell, other.offset, other.low, other.width);
   }
 };
 

@@ -100,7 +100,7 @@ Result<std::vector<Stop>> flow_from(const Listing& listing, size_t entry) {
     const size_t next = visit.stop.next[visit.taken++];
     if (marks[next] == Mark::Open) {
       // The last jump on the cycle names it better than a line that falls into it.
-      const auto jump = std::find_if(path.rbegin(), path.rend(), [&](const Visit& each) {
+      const auto jump = std::ranges::find_if(path.rbegin(), path.rend(), [&](const Visit& each) {
         return listing.lines[each.stop.line].instruction->shape->effects().transfer ==
                Transfer::Jump;
       });

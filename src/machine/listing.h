@@ -30,6 +30,7 @@ struct Symbol {
   uint64_t size = 0;  // Up to the next label, unless the file gives it. 0 if unknown.
   bool is_size_given = false;
   std::optional<std::string> constant = {};  // The bytes of an object that nothing can write.
+  std::optional<std::string> initial = {};   // Those of any other, when the program starts.
   std::vector<Patch> patches = {};
 };
 

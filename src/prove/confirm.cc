@@ -56,6 +56,7 @@ class Confirmer {
       compare_memory(runs, found.differences);
     } else {
       found.differences.push_back({"fault", {"none", runs[1].fault}});
+      found.breaks_convention = !runs[1].fault.starts_with("traps");
     }
     return found.differences.empty() ? std::nullopt : std::optional(found);
   }
@@ -118,6 +119,16 @@ class Confirmer {
     return {};
   }
 
+  void take_signal(size_t version, size_t line, machine::State& state) {
+    for (auto [lost, last] = executions_[version]->lost.equal_range(line); lost != last; ++lost) {
+      const auto [offset, junk] = lost->second;
+      const unsigned bytes = start_.terms.width(junk) / 8;
+      if (stack_ + offset + bytes <=
+          state.cells[start_.convention.stack.cell] - start_.convention.red_zone)
+        state.memory.store(stack_ + offset, bytes, value(junk));
+    }
+  }
+
   Run run(size_t version) {
     const std::vector<machine::Line>& lines = task_.versions[version].listing->lines;
     Run run = {initial_};
@@ -131,13 +142,7 @@ class Confirmer {
       const uint64_t stack = run.state.cells[start_.convention.stack.cell];
       const machine::Outcome outcome =
           interpret(*line.instruction, {symbols_[version], 0, undefined}, run.state);
-      for (auto [lost, last] = executions_[version]->lost.equal_range(*at); lost != last; ++lost) {
-        const auto [offset, junk] = lost->second;
-        const unsigned bytes = start_.terms.width(junk) / 8;
-        if (stack_ + offset + bytes <=
-            run.state.cells[start_.convention.stack.cell] - start_.convention.red_zone)
-          run.state.memory.store(stack_ + offset, bytes, value(junk));
-      }
+      take_signal(version, *at, run.state);
       std::string fault = outcome.traps ? "traps" : "";
       for (const Touch& touch : outcome.touched)
         fault = fault.empty() ? note(touch, *at, stack, run) : fault;

@@ -60,7 +60,7 @@ Term Heap::load(Term address, unsigned width, const Conditions& conditions) {
   const auto hides = [&](const Store& store) {
     return store.span.covers(span) && conditions.imply(store.conditions);
   };
-  const auto hiding = std::find_if(stores_.rbegin(), stores_.rend(), hides);
+  const auto hiding = std::ranges::find_if(stores_.rbegin(), stores_.rend(), hides);
   Term value = start_.read(first(span), width);
   for (auto store = hiding == stores_.rend() ? stores_.begin() : hiding.base() - 1;
        store != stores_.end(); ++store) {
@@ -82,10 +82,11 @@ void Heap::store(Term address, Term value, const Conditions& conditions) {
     return span.covers(old.span) && old.conditions.imply(conditions);
   });
   // Stores that cannot overlap are kept by address, since compilers change their order.
-  const auto earlier = std::find_if(stores_.rbegin(), stores_.rend(), [&](const Store& old) {
-    return old.span.base != span.base || !are_apart(old.span, span) ||
-           old.span.offset < span.offset;
-  });
+  const auto earlier =
+      std::ranges::find_if(stores_.rbegin(), stores_.rend(), [&](const Store& old) {
+        return old.span.base != span.base || !are_apart(old.span, span) ||
+               old.span.offset < span.offset;
+      });
   stores_.insert(earlier.base(), {span, value, conditions});
 }
 

@@ -37,7 +37,10 @@ void Memory::locate(Place& place, term::Sum sum) const {
     place.object = &start_.objects[root->first];
     place.owner = place.object->symbols[version_] == nullptr ? 1 - version_ : version_;
     const machine::Symbol* symbol = place.object->symbols[place.owner];
-    if (symbol->constant) place.constant = symbol;
+    if (symbol->constant) {
+      place.constant = symbol;
+      place.bytes = *symbol->constant;
+    }
     sum.factors.erase(root);
   }
   place.offset = terms_.total(sum, kMaxWidth);
@@ -86,7 +89,7 @@ std::pair<int64_t, int64_t> Memory::frame_range(const Path& path, const Place& p
     most +=
         factor > kMaxFrameBytes ? term::ones(kMaxWidth) : __int128{factor} * terms_.possible(term);
   if (const auto least = static_cast<int32_t>(sum.constant);
-      most < kMaxFrameBytes && static_cast<uint64_t>(least) == sum.constant) {
+      most < kMaxFrameBytes && least == static_cast<int64_t>(sum.constant)) {
     low = std::max<int64_t>(low, least);
     end = std::min<int64_t>(end, least + static_cast<int64_t>(most) + bytes);
   }
@@ -108,19 +111,23 @@ Term Memory::patch_value(const Place& place, const machine::Patch& patch) {
 }
 
 Term Memory::constant_at(const Place& place, uint64_t offset, unsigned width) {
-  const std::string& bytes = place.constant->constant.value();
+  const std::string_view bytes = place.bytes;
   uint64_t bits = 0;
   for (size_t at = width / 8; at-- > 0;)
     bits = (bits << 8) | static_cast<uint8_t>(bytes[offset + at]);
-  Term value = terms_.constant(width, bits);
+  Term held = terms_.constant(width, bits);
   const auto& patches = place.constant->patches;
   for (auto patch = std::ranges::lower_bound(patches, std::max<uint64_t>(offset, 7) - 7, {},
                                              &machine::Patch::offset);
        patch != patches.end() && patch->offset < offset + (width / 8); ++patch) {
-    const Term part = terms_.extract(patch_value(place, *patch), 0, 8 * patch->bytes);
-    value = terms_.overlay(value, part, terms_.constant(kMaxWidth, offset - patch->offset));
+    const Term full = patch_value(place, *patch);
+    const Term entry = terms_.extract(full, 0, 8 * patch->bytes);
+    // The linker refuses a distance that does not fit.
+    if (patch->minus != machine::kNoSymbol)
+      start_.given.push_back(terms_.equal(terms_.extend(Op::SExt, entry, kMaxWidth), full));
+    held = terms_.overlay(held, entry, terms_.constant(kMaxWidth, offset - patch->offset));
   }
-  return value;
+  return held;
 }
 
 Term Memory::is_within(const Place& place, uint64_t size, unsigned bytes) {
@@ -139,9 +146,22 @@ Term Memory::load_constant(const Place& place, unsigned width) {
   std::vector<Term> entries;
   for (uint64_t index = 0; index <= std::min(size - (width / 8), possible) >> zeros; ++index)
     entries.push_back(constant_at(place, index << zeros, width));
-  return terms_.choose(is_inside,
-                       terms_.select(terms_.with_constant(Op::LShr, place.offset, zeros), entries),
-                       beyond);
+  const Term index = terms_.with_constant(Op::LShr, place.offset, zeros);
+  const Term value = terms_.choose(is_inside, terms_.select(index, entries), beyond);
+  // A table of distances from itself, once the table's address is added, is a choice of addresses.
+  const auto& patches = place.constant->patches;
+  if (patches.size() < entries.size() || patches[0].minus == machine::kNoSymbol) return value;
+  const Term base = start_.address_of(place.owner, patches[0].minus);
+  for (size_t at = 0; at < entries.size(); ++at) {
+    const machine::Patch& patch = patches[at];
+    if (patch.offset != at << zeros || 8 * patch.bytes != width || patch.minus != patches[0].minus)
+      return value;
+    entries[at] = start_.integer(place.owner, patch.value, kMaxWidth);
+  }
+  const Term stray = terms_.apply(Op::Add, terms_.extend(Op::SExt, beyond, kMaxWidth), base);
+  const Term chosen = terms_.choose(is_inside, terms_.select(index, entries), stray);
+  terms_.equate(terms_.extend(Op::SExt, value, kMaxWidth), terms_.apply(Op::Sub, chosen, base));
+  return value;
 }
 
 Term Memory::load(Path& path, Term address, unsigned width) {

@@ -47,6 +47,7 @@ class Memory {
     bool is_in_frame = false;
     const Object* object = nullptr;
     const machine::Symbol* constant = nullptr;
+    std::string_view bytes = {};
     size_t owner = 0;  // The version whose file defines the constant.
   };
 

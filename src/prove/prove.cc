@@ -51,6 +51,18 @@ std::vector<Term> registers_agree(Start& start, const Execution& original, const
   return claims;
 }
 
+// The original's traps free no input if they come from the replacement's definition of a global.
+std::string lost_alignment(const Start& start, const Execution& original) {
+  const std::vector<Term> used = decide::whole(start.terms, {&original.troubles.traps, 1}).origins;
+  for (const auto& [address, object] : start.objects) {
+    const Term variable = start.terms.pool().newest_variable(address);
+    if (object.any().alignment > object.alignment && std::ranges::binary_search(used, variable))
+      return fmt::format("the second file's {} is less aligned than the code needs",
+                         object.any().name);
+  }
+  return "";
+}
+
 Finding compare(Start& start, Execution& original, Execution& other, smt::Circuits& circuits,
                 const decide::Effort& effort) {
   term::Builder& terms = start.terms;
@@ -76,7 +88,12 @@ Finding compare(Start& start, Execution& original, Execution& other, smt::Circui
   for (const Term claim : agree) question.claims.push_back(terms.implies(twins, claim));
 
   decide::Decision decision = decide::decide(terms, question, circuits, effort);
-  if (decision.verdict == Verdict::Impossible) return std::nullopt;
+  if (decision.verdict == Verdict::Impossible) {
+    const std::string doubt = start.doubt.empty() ? lost_alignment(start, original) : start.doubt;
+    if (doubt.empty()) return std::nullopt;
+    return undecided(start.task.versions[1].listing->lines[start.task.versions[1].entry].where +
+                     ": " + doubt);
+  }
   if (decision.verdict == Verdict::Unknown)
     return undecided("neither a proof nor a difference was found in the time allowed");
   // The interpreter chooses between NaNs as the CPU does, so it is better shown an input without.
@@ -85,11 +102,12 @@ Finding compare(Start& start, Execution& original, Execution& other, smt::Circui
     const decide::Decision plainer = decide::decide(terms, question, circuits, effort);
     if (plainer.verdict == Verdict::Possible) decision = plainer;
   }
-  if (auto found =
-          confirm(start, {&original, &other}, decision.assignment, question.claims[decision.claim]))
-    return found;
-  if (decision.claim < other.troubles.hazards.size())
+  auto found =
+      confirm(start, {&original, &other}, decision.assignment, question.claims[decision.claim]);
+  // Past a hazard the interpreter's memory is made up too, so only the fault itself counts.
+  if (decision.claim < other.troubles.hazards.size() && (!found || !found->breaks_convention))
     return undecided(start.task.versions[1], other.troubles.hazards[decision.claim]);
+  if (found) return found;
   return undecided("the interpreter does not confirm the difference that was found");
 }
 

@@ -36,6 +36,7 @@ struct Difference {
 struct Counterexample {
   std::vector<Input> inputs;
   std::vector<Difference> differences;
+  bool breaks_convention = false;  // By a fault other than a trap.
 };
 
 // Nothing if they are equal. The interpreter has run both versions on any counterexample. The only

@@ -2,41 +2,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <regex>
 
 namespace hone::prove {
 namespace {
 
-using machine::kNoSymbol;
-using machine::Symbol;
 using term::kMaxWidth;
 using term::Op;
 
 constexpr uint64_t kUsualStack = 0x7fff'0000'0000;
-constexpr uint64_t kMaxAlignment = 4096;
-constexpr int kMaxNesting = 4;
 constexpr size_t kMaxObjectsApart = 32;
-
-// A function's static variable is `f.count` to clang and `count.0` to gcc.
-std::string plain_name(const machine::Listing& listing, const Symbol& symbol) {
-  const auto stripped = [](const Symbol& each) {
-    static const std::regex decorated(R"(([^.]+)\.\d+|[^.]+\.([^.]+))");
-    std::smatch parts;
-    if (each.is_global || !each.is_defined || each.line ||
-        !std::regex_match(each.name, parts, decorated))
-      return each.name;
-    return "." + parts.str(1) + parts.str(2);
-  };
-  const std::string name = stripped(symbol);
-  const bool is_alone =
-      name == symbol.name || std::ranges::count(listing.symbols, name, stripped) == 1;
-  return is_alone ? name : symbol.name;
-}
-
-const Symbol* find_named(const machine::Listing& listing, const std::string& name) {
-  const auto found = std::ranges::find(listing.symbols, name, &Symbol::name);
-  return found == listing.symbols.end() ? nullptr : &*found;
-}
 
 }  // namespace
 
@@ -80,69 +54,6 @@ void Start::add_input(const machine::Port& port) {
 Term Start::slot(int64_t offset) {
   if (!slots.contains(offset)) slots[offset] = terms.variable(kMaxWidth);
   return slots[offset];
-}
-
-// Constants without a global name are the same if they hold the same.
-std::string Start::key_of(size_t version, uint32_t index, int depth) {
-  const machine::Listing& listing = *task.versions[version].listing;
-  const Symbol& symbol = listing.symbols[index];
-  const bool is_label = symbol.line && !symbol.is_function && !symbol.is_global;
-  if (is_label || (symbol.constant && depth > kMaxNesting))
-    return fmt::format("own {} {}", version, index);
-  if (!symbol.constant) return "named " + plain_name(listing, symbol);
-  std::string key = fmt::format("constant {} {} {}", symbol.is_global ? symbol.name : "",
-                                symbol.size, *symbol.constant);
-  for (const machine::Patch& patch : symbol.patches) {
-    const auto part = [&](uint32_t other) {
-      return other == kNoSymbol || other == index ? 0 : address_of(version, other, depth + 1);
-    };
-    key += fmt::format(" {} {} {} {} {} {} {}", patch.offset, patch.bytes, patch.value.value,
-                       part(patch.value.symbol), part(patch.minus), patch.value.symbol == index,
-                       patch.minus == index);
-  }
-  return key;
-}
-
-Term Start::address_of(size_t version, uint32_t index, int depth) {
-  if (addresses[version].contains(index)) return addresses[version][index];
-  const machine::Listing& others = *task.versions[1 - version].listing;
-  const Symbol& symbol = task.versions[version].listing->symbols[index];
-  const Symbol* namesake = symbol.name.starts_with('.') ? nullptr : find_named(others, symbol.name);
-  // A replacement may name the original's constant, and leave defining it to that file.
-  if (version == 1 && !symbol.is_defined && namesake != nullptr && namesake->constant)
-    return addresses[1][index] = address_of(0, namesake - others.symbols.data());
-  std::string key = key_of(version, index, depth);
-  if (addresses[version].contains(index)) return addresses[version][index];
-  while (by_key_.contains(key) && objects[by_key_[key]].symbols[version] != nullptr) key += '\'';
-  const auto shared = by_key_.find(key);
-  if (shared != by_key_.end() &&
-      (!symbol.constant || symbol.alignment == objects[shared->second].alignment)) {
-    objects[shared->second].symbols[version] = &symbol;
-    return addresses[version][index] = shared->second;
-  }
-  Object object = {{}, symbol.size, symbol.alignment};
-  object.symbols[version] = &symbol;
-  if (namesake != nullptr && !symbol.constant && !namesake->constant) {
-    object.size = std::max(object.size, namesake->size);
-    object.alignment = std::max(object.alignment, namesake->alignment);
-  }
-  const Term address = aligned(object.alignment, next_address_);
-  next_address_ += (object.size + (2 * kMaxAlignment)) & -kMaxAlignment;
-  if (shared != by_key_.end()) twins.push_back(terms.equal(address, shared->second));
-  by_key_.emplace(key, address);
-  objects.emplace(address, object);
-  return addresses[version][index] = address;
-}
-
-Term Start::integer(size_t version, machine::Operand operand, unsigned width) {
-  if (operand.symbol == kNoSymbol) return terms.constant(width, operand.value);
-  const Term sum = terms.with_constant(Op::Add, address_of(version, operand.symbol), operand.value);
-  if (width == kMaxWidth) return sum;
-  // The linker refuses an address that does not fit.
-  const Term narrow = terms.extract(sum, 0, width);
-  given.push_back(terms.with_constant(Op::Below, sum, uint64_t{1} << width));
-  terms.equate(terms.extend(Op::ZExt, narrow, kMaxWidth), sum);
-  return narrow;
 }
 
 uint64_t Start::origins(Term term) {

@@ -8,6 +8,7 @@ namespace hone::prove {
 using term::Term;
 
 inline constexpr int64_t kMaxFrameBytes = 1 << 20;
+inline constexpr uint64_t kMaxAlignment = 4096;
 
 // What a symbol names. The versions share it if both mean the same.
 struct Object {
@@ -35,7 +36,7 @@ class Start {
   // The 8 bytes at a multiple of 8 from the stack pointer.
   Term slot(int64_t offset);
 
-  Term address_of(size_t version, uint32_t symbol, int depth = 0);
+  Term address_of(size_t version, uint32_t index, int depth = 0);
   Term integer(size_t version, machine::Operand operand, unsigned width);
   Term read(Term address, unsigned width) {
     return terms.make({term::Op::Memory, static_cast<uint8_t>(width), 2, {address, memory_}});
@@ -70,11 +71,14 @@ class Start {
   std::vector<Term> twins;  // Claims that equal constants, aligned differently, have one address.
   std::vector<Term> single_nans;  // Claims that an operation has no two NaNs to choose from.
   std::map<Term, uint64_t> usual;
+  std::string doubt;  // Why the versions may differ even if every claim holds.
 
  private:
   Term aligned(uint64_t alignment, std::optional<uint64_t> usual_value);
   void add_input(const machine::Port& port);
-  std::string key_of(size_t version, uint32_t symbol, int depth);
+  std::string contents_of(size_t version, uint32_t index, int depth);
+  std::string key_of(size_t version, uint32_t index, int depth);
+  void compare_definitions(const Object& object, int depth);
 
   Term memory_ = terms.variable(term::kMaxWidth);
   std::map<std::string, Term> by_key_;

@@ -162,7 +162,7 @@ expr operation(const term::Node& node, const std::vector<expr>& earlier) {
     case Op::MulHighSigned: return high_product(left, right, z3::sext);
     case Op::SDiv: return left / right;
     case Op::SRem: return z3::srem(left, right);
-    case Op::LongDivide: return long_divide(static_cast<term::Division>(node.value), left, right, third);
+    case Op::LongDivide: return long_divide(static_cast<term::Division>(node.value), operands[0], operands[1], third);
     case Op::Overlay: return overlay(left, right, third);
     case Op::Float: return floating(node, operands);
     default: return truth(comparison(node.op, left, right));

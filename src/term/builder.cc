@@ -18,7 +18,8 @@ uint64_t from_lowest(uint64_t bits) { return bits | -bits; }
 void Sum::add(const Sum& other, uint64_t times) {
   constant += other.constant * times;
   for (const auto& [term, factor] : other.factors) {
-    if ((factors[term] += factor * times) == 0) factors.erase(term);
+    factors[term] += factor * times;
+    if (factors[term] == 0) factors.erase(term);
   }
 }
 

@@ -29,6 +29,12 @@ Word gather(Word bits, Word places) {
   return result;
 }
 
+Word signed_quotient(Word dividend, Word divisor, unsigned width) {
+  if (divisor == 0) return as_signed(dividend, width) < 0 ? 1 : ones(width);
+  return divisor == ones(width) ? -dividend
+                                : as_signed(dividend, width) / as_signed(divisor, width);
+}
+
 Word long_divide(Division kind, unsigned width, Word high, Word low, Word divisor) {
   if (divisor == 0) {
     if (kind == Division::Rest || kind == Division::SignedRest) return low;
@@ -141,10 +147,6 @@ Word floating(const Node& node, unsigned from, const std::array<Word, 3>& operan
     }
   };
   const auto wide = [from](Word bits) { return as_signed(bits, from); };
-  const auto signed_quotient = [=](Word a, Word b) -> Word {
-    if (b == 0) return wide(a) < 0 ? 1 : mask;
-    return b == mask ? -a : wide(a) / wide(b);
-  };
   // clang-format off
   switch (node.op) {
     case Op::Constant:
@@ -152,19 +154,19 @@ Word floating(const Node& node, unsigned from, const std::array<Word, 3>& operan
     case Op::ZExt:
     case Op::Trunc: each([](Word a) { return a; }); break;
     case Op::SExt: each(wide); break;
-    case Op::Add: each(std::plus<Word>()); break;
-    case Op::Sub: each(std::minus<Word>()); break;
-    case Op::Mul: each(std::multiplies<Word>()); break;
+    case Op::Add: each(std::plus()); break;
+    case Op::Sub: each(std::minus()); break;
+    case Op::Mul: each(std::multiplies()); break;
     case Op::UDiv: each([=](Word a, Word b) { return b == 0 ? mask : a / b; }); break;
     case Op::URem: each([](Word a, Word b) { return b == 0 ? a : a % b; }); break;
     case Op::Shl: each([=](Word a, Word b) { return b < from ? a << b : 0; }); break;
     case Op::LShr: each([=](Word a, Word b) { return b < from ? a >> b : 0; }); break;
     case Op::AShr: each([=](Word a, Word b) { return wide(a) >> std::min<Word>(b, from - 1); }); break;
-    case Op::And: each(std::bit_and<Word>()); break;
-    case Op::Or: each(std::bit_or<Word>()); break;
-    case Op::Xor: each(std::bit_xor<Word>()); break;
-    case Op::Equal: each(std::equal_to<Word>()); break;
-    case Op::Below: each(std::less<Word>()); break;
+    case Op::And: each(std::bit_and()); break;
+    case Op::Or: each(std::bit_or()); break;
+    case Op::Xor: each(std::bit_xor()); break;
+    case Op::Equal: each(std::equal_to()); break;
+    case Op::Below: each(std::less()); break;
     case Op::Less: each([=](Word a, Word b) { return (a ^ sign) < (b ^ sign); }); break;
     case Op::AddWraps: each([=](Word a, Word b) { return a > ones(from) - b; }); break;
     case Op::MulWraps: each([=](Word a, Word b) { return Unsigned{a} * b > ones(from); }); break;
@@ -181,8 +183,8 @@ Word floating(const Node& node, unsigned from, const std::array<Word, 3>& operan
     case Op::Gather: each(gather); break;
     case Op::MulHigh: each([=](Word a, Word b) { return (Unsigned{a} * b) >> from; }); break;
     case Op::MulHighSigned: each([=](Word a, Word b) { return (Wide{wide(a)} * wide(b)) >> from; }); break;
-    case Op::SDiv: each(signed_quotient); break;
-    case Op::SRem: each([=](Word a, Word b) { return a - (b * signed_quotient(a, b)); }); break;
+    case Op::SDiv: each([=](Word a, Word b) { return signed_quotient(a, b, from); }); break;
+    case Op::SRem: each([=](Word a, Word b) { return a - (b * signed_quotient(a, b, from)); }); break;
     case Op::LongDivide: each([=](Word a, Word b, Word c) { return long_divide(static_cast<Division>(value), from, a, b, c); }); break;
     case Op::Overlay: each([=](Word a, Word b, Word c) { return overlay(a, b, c, value); }); break;
     case Op::Memory: each([&](Word a, Word b) { return memory_at(a, b, node.width); }); break;

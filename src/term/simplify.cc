@@ -179,6 +179,7 @@ Simpler cancelled(Builder& terms, Op op, Term left, Term right) {
   const Node outer = terms[right];
   if (is_bitwise(op) && denied(terms, right) == left)
     return terms.constant(outer.width, op == Op::And ? 0 : ~uint64_t{0});
+  if (op == Op::Add && outer.op == Op::Sub && outer.slots[1] == left) return outer.slots[0];
   if (op == Op::Xor && outer.op == Op::Xor && outer.slots[0] == left) return outer.slots[1];
   if (op == Op::Xor && outer.op == Op::Xor && outer.slots[1] == left) return outer.slots[0];
   return {};
@@ -187,7 +188,7 @@ Simpler cancelled(Builder& terms, Op op, Term left, Term right) {
 Simpler binary(Builder& terms, const Node& node) {
   const auto [left, right, third] = node.slots;
   const bool is_signed = node.op == Op::MulHighSigned;
-  if ((node.op == Op::MulHigh || is_signed) && 2 * node.width <= kMaxWidth) {
+  if ((node.op == Op::MulHigh || is_signed) && 2U * node.width <= kMaxWidth) {
     const auto wide = [&](Term term) {
       return terms.extend(is_signed ? Op::SExt : Op::ZExt, term, kMaxWidth);
     };
@@ -200,7 +201,7 @@ Simpler binary(Builder& terms, const Node& node) {
 
 Simpler choose(Builder& terms, Term condition, Term if_true, Term if_false) {
   if (const Simpler opposite = denied(terms, condition))
-    return terms.choose(*opposite, if_false, if_true);
+    return terms.make({Op::Choose, terms[if_true].width, 3, {*opposite, if_false, if_true}});
   const Node first = terms[if_true];
   const Node second = terms[if_false];
   if (first.op == Op::Choose && first.slots[0] == condition)

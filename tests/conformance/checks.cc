@@ -25,7 +25,7 @@ std::string cell_name(const machine::Description& description, Cell cell) {
 
 std::string complain(const Sample& sample, const State& state, std::string_view what) {
   const machine::Instruction& instruction = sample.instruction;
-  std::string text = fmt::format("{}: {}\n    given", print(instruction, kNames), what);
+  std::string text = fmt::format("{}: {}\n    given", print(instruction, names()), what);
   for (const machine::Input& input : instruction.shape->effects().inputs) {
     const Cell cell = input.source == machine::Source::Cell ? instruction.cell(input.place) : 0;
     if (cell != 0)
@@ -112,6 +112,21 @@ struct Symbolic {
   Term load(Term address, unsigned offset, unsigned width) {
     return loads.emplace(terms.variable(width), std::pair(address, offset)).first->first;
   }
+
+  // By node, for the variables.
+  std::vector<uint64_t> values_in(const term::Problem& problem, const State& state,
+                                  const Outcome& outcome) {
+    std::vector<uint64_t> values;
+    for (const Term term : problem.origins) {
+      values.push_back(inputs.contains(term) ? state.cells[inputs[term]] : 0);
+      if (!loads.contains(term)) continue;
+      const auto [address, offset] = loads[term];
+      const size_t access = std::find(ends.begin() + 1, ends.end(), address) - ends.begin() - 1;
+      values.back() =
+          state.memory.load(outcome.touched[access].address + offset, terms.width(term) / 8);
+    }
+    return values;
+  }
 };
 
 Complaint solver_against_emulator(const Sample& sample, const machine::Emulator& emulator,
@@ -126,18 +141,8 @@ Complaint solver_against_emulator(const Sample& sample, const machine::Emulator&
   const term::Problem problem =
       pose(symbolic.terms.pool(), asked, {}, symbolic.terms.pool().size());
   std::vector<std::vector<uint64_t>> inputs(emulated.size());
-  for (size_t lane = 0; lane < emulated.size(); ++lane) {
-    const State& state = sample.states[lane];
-    for (const Term term : problem.origins) {
-      uint64_t& value = inputs[lane].emplace_back();
-      if (symbolic.inputs.contains(term)) value = state.cells[symbolic.inputs[term]];
-      if (!symbolic.loads.contains(term)) continue;
-      const auto [address, offset] = symbolic.loads[term];
-      const size_t access = std::find(asked.begin() + 1, asked.end(), address) - asked.begin() - 1;
-      value = state.memory.load(emulator.outcome(lane).touched[access].address + offset,
-                                symbolic.terms.width(term) / 8);
-    }
-  }
+  for (size_t lane = 0; lane < emulated.size(); ++lane)
+    inputs[lane] = symbolic.values_in(problem, sample.states[lane], emulator.outcome(lane));
   const auto results = circuits.evaluate(problem, inputs);
   for (size_t lane = 0; lane < emulated.size(); ++lane) {
     State state = sample.states[lane];
@@ -211,7 +216,7 @@ Complaint emulator_against_others(const Sample& sample, size_t solver_states,
 
 Complaint reading_back(Sample& sample, const assembly::Assembler& assembler) {
   const auto listing = assembler.read(*sample.instruction.shape->description,
-                                      print(sample.instruction, kNames) + "\n", "text");
+                                      print(sample.instruction, names()) + "\n", "text");
   if (!listing) return listing.error().message;
   const machine::Line& line = listing->lines[0];
   if (!line.instruction)
@@ -219,7 +224,7 @@ Complaint reading_back(Sample& sample, const assembly::Assembler& assembler) {
   machine::Instruction read = *line.instruction;
   for (machine::Operand& operand : read.operands) {
     if (operand.symbol != machine::kNoSymbol)
-      operand.symbol = listing->symbols[operand.symbol].name == kNames[0] ? 0 : 1;
+      operand.symbol = listing->symbols[operand.symbol].name == names()[0] ? 0 : 1;
   }
   if (read.shape == sample.instruction.shape &&
       std::ranges::is_permutation(read.operands, sample.instruction.operands)) {

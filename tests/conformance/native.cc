@@ -27,8 +27,8 @@ std::string program(std::span<const Sample> samples, const assembly::Assembler& 
   text += probe;
   text += ".section .stubs,\"ax\"\nhone_target:\nhone_jump hone_taken\n";
   for (const Sample& sample : samples)
-    text += fmt::format(".balign {}\n{}\nhone_jump hone_next\n", HONE_STUB_BYTES,
-                        print(sample.instruction, kNames));
+    text += fmt::format(".balign {}\n{}\nhone_jump hone_next\n", +HONE_STUB_BYTES,
+                        print(sample.instruction, names()));
   return text;
 }
 
@@ -43,7 +43,7 @@ Result<std::vector<uint64_t>> run_natively(std::span<const Sample> samples,
   HONE_CHECK(run({clang_path(Language::C), "-no-pie", "-fno-pie", "-fuse-ld=lld", "-o",
                   work / "runner", work / "stubs.s", HONE_RUNNER,
                   fmt::format("-Wl,--defsym=hone_window={:#x},--section-start=.stubs={:#x}",
-                              HONE_WINDOW, HONE_STUBS)}));
+                              kAddresses[0], kAddresses[1])}));
   std::vector<uint64_t> words;
   words.reserve(samples.size() * samples[0].states.size() *
                 (HONE_HEAD_WORDS + HONE_WINDOW_WORDS + samples[0].states[0].cells.size()));

@@ -43,10 +43,11 @@ Instruction some_instance(const machine::Shape& shape, Random& random) {
       instruction.operands.push_back(some_integer(*type, random));
       continue;
     }
-    const std::vector<std::string>& names = type->view->names;
+    const machine::View& view = *type->view;
+    const std::vector<std::string>& names = view.names;
     size_t index = random.below(std::min(most, names.size()));
     while (names[index].empty()) index = random.below(names.size());
-    instruction.operands.push_back({type->view->first + (index * type->view->stride)});
+    instruction.operands.push_back({view.first + (index * view.stride)});
   }
   return instruction;
 }

@@ -10,7 +10,7 @@ namespace hone::conformance {
 
 // The two symbols that an instance may name.
 inline constexpr std::array<uint64_t, 2> kAddresses = {HONE_WINDOW, HONE_STUBS};
-inline const std::array<std::string, 2> kNames = {"hone_window", "hone_target"};
+inline std::array<std::string, 2> names() { return {"hone_window", "hone_target"}; }
 
 struct Sample {
   machine::Instruction instruction;

@@ -11,12 +11,13 @@ int main(int count, char** arguments) {
                          stray ? "Flags for clang go after --." : "See --help.");
     });
     // What follows -- is clang's, even where a file's name is still missing.
-    char** end = std::find(arguments, arguments + count, std::string_view("--"));
-    const std::vector<std::string> flags(std::min(end + 1, arguments + count), arguments + count);
+    const auto own = std::find(arguments, arguments + count, std::string_view("--")) - arguments;
+    const std::vector<std::string> flags(arguments + std::min<ptrdiff_t>(own + 1, count),
+                                         arguments + count);
     hone::Action action;
     hone::add_verify(app, action, flags);
-    return hone::run_app(app, action, static_cast<int>(end - arguments), arguments);
+    return hone::run_app(app, action, static_cast<int>(own), arguments);
   } catch (const std::exception& error) {
-    return hone::fail({error.what()});
+    return hone::fail({error.what(), hone::Exit::Undecided});
   }
 }

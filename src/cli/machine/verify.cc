@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 using Pair = std::array<Function, 2>;
 
 constexpr size_t kRowsShown = 24;
+constexpr double kGraceSeconds = 2;
 
 struct Arguments {
   std::array<std::string, 2> files;
@@ -103,9 +104,8 @@ Result<Measure> measure(const assembly::Assembler& assembler, const Function& fu
   return result;
 }
 
-Result<Report> examine(const Arguments& arguments) {
-  decide::Effort effort = {later(Clock::now(), HONE_TRY(parse_duration(arguments.budget))),
-                           usable_cores()};
+Result<Report> examine(const Arguments& arguments, Clock::time_point deadline) {
+  decide::Effort effort = {deadline, usable_cores()};
   if (arguments.trace)
     effort.trace = [](std::string_view step) { fmt::print(stderr, "{}\n", step); };
   const auto toolchain = HONE_TRY(
@@ -213,9 +213,8 @@ void print(const Arguments& arguments, const Report& report) {
   }
 }
 
-Result<Exit> run(const Arguments& arguments) {
-  const auto start = Clock::now();
-  const auto report = examine(arguments);
+Result<Exit> conclude(const Arguments& arguments, const Result<Report>& report,
+                      Clock::time_point start) {
   if (!report && report.error().exit != Exit::Undecided) return tl::unexpected(report.error());
   if (arguments.json) {
     Json object = report ? as_json(*report)
@@ -230,6 +229,19 @@ Result<Exit> run(const Arguments& arguments) {
   }
   if (!report) return Exit::Undecided;
   return report->counterexample ? Exit::Failed : Exit::Done;
+}
+
+Result<Exit> run(const Arguments& arguments) {
+  const auto start = Clock::now();
+  const auto deadline = later(start, HONE_TRY(parse_duration(arguments.budget)));
+  auto report = std::async(std::launch::async, examine, arguments, deadline);
+  if (report.wait_until(later(deadline, kGraceSeconds)) == std::future_status::ready)
+    return conclude(arguments, report.get(), start);
+  // Neither clang nor LLVM's assembler can be asked to stop.
+  std::ignore = conclude(
+      arguments, tl::unexpected(Error{"the time allowed has passed", Exit::Undecided}), start);
+  std::fflush(stdout);
+  std::_Exit(static_cast<int>(Exit::Undecided));
 }
 
 }  // namespace

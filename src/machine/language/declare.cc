@@ -14,7 +14,7 @@ constexpr size_t kMaxVariants = 4096;
 constexpr size_t kMaxRegexBytes = 200;
 constexpr size_t kMaxOperands = 32;
 
-unsigned bounded(const Syntax& syntax, unsigned least, unsigned most) {
+unsigned bounded(const Syntax& syntax, int64_t least, int64_t most) {
   const auto value = number(syntax);
   if (value < least || value > most) reject(syntax.at, "this must be from {} to {}", least, most);
   return value;
@@ -135,7 +135,7 @@ class Declarer {
     const Type& type = add_type(name, {.name = "", .view = view});
     for (size_t index = 0; index < view.names.size(); ++index) {
       if (view.names[index].empty()) continue;
-      const Register named = {&type.view.value(),
+      const Register named = {type.view ? &*type.view : nullptr,
                               static_cast<Cell>(view.first + (index * view.stride))};
       const Register& first = made_.registers.emplace(view.names[index], named).first->second;
       if (first.cell != named.cell || first.view->low != view.low ||
@@ -271,6 +271,7 @@ class Declarer {
                    std::variant<std::string*, uint64_t*, Register*, std::vector<Register>*>>
         settings = {{"triple", &made_.triple},
                     {"register_prefix", &made_.register_prefix},
+                    {"wide_vectors", &calls.wide_vectors},
                     {"stack", &calls.stack},
                     {"stack_alignment", &calls.stack_alignment},
                     {"red_zone", &calls.red_zone},

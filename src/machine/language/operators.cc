@@ -16,26 +16,25 @@ struct Binary {
 
 Number of_numbers(const Syntax& syntax, Number a, Number b) {
   constexpr Number kLimit = Number{1} << kMaxWidth;
-  std::string_view sign = syntax.text;
+  const std::string_view sign = syntax.text;
   const bool shifts = sign == "<<" || sign == ">>";
-  if ((shifts && (b < 0 || b > kMaxWidth)) || ((sign == "/" || sign == "%") && b == 0))
+  if ((shifts && (b < 0 || b > Number{kMaxWidth})) || ((sign == "/" || sign == "%") && b == 0))
     reject(syntax.at, "'{}' has no result with {}", sign, b);
-  if (sign == "<<") b = Number{1} << b;
-  Number result = 0;
-  if (sign == "*" || sign == "<<")
-    result = __builtin_mul_overflow(a, b, &result) ? 2 * kLimit : result;
-  // clang-format off
-  else if (sign == ">>") result = a >> b;
-  else if (sign == "/") result = a / b;
-  else if (sign == "%") result = a % b;
-  // clang-format on
-  else {
-    const std::map<std::string_view, Number> simple = {
-        {"+", a + b},   {"-", a - b},   {"&", a & b}, {"|", a | b},   {"^", a ^ b}, {"==", a == b},
-        {"!=", a != b}, {"<=", a <= b}, {"<", a < b}, {">=", a >= b}, {">", a > b}};
-    if (!simple.contains(sign)) reject(syntax.at, "'{}' needs a value with a width", sign);
-    result = simple.at(sign);
-  }
+  const auto times = [&](Number factor) {
+    Number product = 0;
+    return __builtin_mul_overflow(a, factor, &product) ? 2 * kLimit : product;
+  };
+  const Number shift = shifts ? b : 0;
+  const Number divisor = b == 0 ? 1 : b;
+  const std::map<std::string_view, Number> results = {
+      {"+", a + b},       {"-", a - b},       {"*", times(b)},
+      {"/", a / divisor}, {"%", a % divisor}, {"&", a & b},
+      {"|", a | b},       {"^", a ^ b},       {"<<", times(Number{1} << shift)},
+      {">>", a >> shift}, {"==", a == b},     {"!=", a != b},
+      {"<=", a <= b},     {"<", a < b},       {">=", a >= b},
+      {">", a > b}};
+  if (!results.contains(sign)) reject(syntax.at, "'{}' needs a value with a width", sign);
+  const Number result = results.at(sign);
   if (result > kLimit || result < -kLimit) reject(syntax.at, "the result has more than 64 bits");
   return result;
 }

@@ -246,7 +246,7 @@ class Parser {
     }
     if (keyword == "symbol") return {accept("plus") ? name() : empty()};
     if (keyword == "def") {
-      Syntax parameters = bracketed(&Parser::name);
+      const Syntax parameters = bracketed(&Parser::name);
       if (!accept("=")) return {parameters, block(&Parser::statement)};
       return {parameters, made(Kind::Keyword, {.at = peek().at, .text = "result"}, expression())};
     }

@@ -45,7 +45,7 @@ std::pair<Syntax, size_t> token(std::string_view text, const Position& at) {
   }
   const auto* sign = std::ranges::find_if(kSigns, [&](std::string_view each) {
     return text.starts_with(each) &&
-           !(is_in_word(each.back()) && word_length(text.substr(each.size())) != 0);
+           (!is_in_word(each.back()) || word_length(text.substr(each.size())) == 0);
   });
   if (sign == std::end(kSigns)) reject(at, "this character has no meaning here");
   return {{Kind::Sign, at, std::string(*sign)}, sign->size()};

@@ -17,7 +17,7 @@ unsigned Value::width() const {
 
 unsigned amount(const Value& value, unsigned least, unsigned most) {
   const Number* number = value.number();
-  if (number == nullptr || *number < least || *number > most)
+  if (number == nullptr || *number < Number{least} || *number > Number{most})
     reject(*value.at, "this must be a number from {} to {}", least, most);
   return *number;
 }
@@ -85,7 +85,7 @@ Bits Recorder::read(const Value& value, unsigned width) {
   }
   const Number* number = value.number();
   if (number != nullptr && width <= kMaxWidth &&
-      (*number > term::ones(width) || -*number > term::sign_bit(width)))
+      (*number > Number{term::ones(width)} || -*number > Number{term::sign_bit(width)}))
     reject(*value.at, "{} does not fit in {} bits", *number, width);
   for (unsigned low = 0; low < width; low += kMaxWidth) {
     const unsigned part = std::min(kMaxWidth, width - low);

@@ -5,6 +5,7 @@
 
 #include "../mutate.h"
 #include "machine/interpreter.h"
+#include "matched.h"
 #include "random_terms.h"
 
 namespace hone::test {
@@ -53,7 +54,7 @@ std::vector<uint64_t> run(const Description& toy, const std::vector<std::string>
   std::fill_n(first, 4, 0x1111'1111'1111'1111);
   state.memory.store(0x1111'1111'1111'1110, 2, 0x7f80);
   for (const std::string& text : code) {
-    const machine::Instruction instruction = match(toy, text).value();
+    const machine::Instruction instruction = matched(toy, text);
     EXPECT_EQ(print(instruction), text);
     interpret(instruction, {}, state);
   }

@@ -3,6 +3,7 @@
 
 #include "assembly/assembler.h"
 #include "machine/emulator.h"
+#include "matched.h"
 #include "random_terms.h"
 
 namespace hone::test {
@@ -61,7 +62,7 @@ TEST(Emulator, RunsSequencesAsTheInterpreterDoes) {
 }
 
 assembly::Cost cost(const char* cpu, const char* text) {
-  return assembly::Assembler::create({x86().triple, cpu})->cost(match(x86(), text).value()).value();
+  return assembly::Assembler::create({x86().triple, cpu})->cost(matched(x86(), text)).value();
 }
 
 TEST(Cost, IsTheShortestEncoding) {
@@ -69,8 +70,7 @@ TEST(Cost, IsTheShortestEncoding) {
   EXPECT_EQ(cost("x86-64", "addl $1000, %eax").bytes, 5);
   EXPECT_EQ(cost("x86-64", "addl $1000, %r9d").bytes, 7);
   EXPECT_EQ(cost("x86-64", "rep bsfl %edi, %eax").bytes, 4);
-  EXPECT_FALSE(
-      assembly::Assembler::create({x86().triple})->cost(match(x86(), "movb %ah, %sil").value()));
+  EXPECT_FALSE(assembly::Assembler::create({x86().triple})->cost(matched(x86(), "movb %ah, %sil")));
 }
 
 TEST(Cost, ComesFromTheChosenCpu) {
