@@ -18,7 +18,10 @@ constexpr int kLazyRounds = 24;
 namespace {
 
 bool is_hidden(const Builder& terms, Term term, Detail detail) {
-  return terms[term].op == Op::Memory || (detail == Detail::Laws && is_hard(terms, term));
+  const Node node = terms[term];
+  // Z3's circuit for a fused product has too many cases for tests to vouch for it.
+  const bool is_fused = node.op == Op::Float && node.count == 3;
+  return node.op == Op::Memory || is_fused || (detail == Detail::Laws && is_hard(terms, term));
 }
 
 // Laws bring in further hidden terms, but the laws of those bring in none that help.

@@ -30,7 +30,10 @@ Circuits::Circuits() = default;
 Circuits::~Circuits() = default;
 
 Circuits::State& Circuits::state() {
-  if (!state_) state_ = std::make_unique<State>();
+  if (state_) return *state_;
+  // Otherwise the bits of Z3's NaN, which are never used, become a function that has no circuit.
+  z3::set_param("rewriter.hi_fp_unspecified", true);
+  state_ = std::make_unique<State>();
   return *state_;
 }
 

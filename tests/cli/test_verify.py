@@ -136,11 +136,18 @@ class LanguagesTest(VerifyTest):
                 ("-g -fverbose-asm -ffunction-sections", ".loc"),
                 ("-fPIC -masm=intel", "@GOTPCREL"),
                 ("-fno-pie", ".quad"),
+                ("-fno-pie -masm=intel", ".quad"),
             ):
                 with self.subTest(compiler, flags=flags):
                     self.shell(f"{compiler} -O2 {flags} -S switch.c")
                     self.assertIn(sign, self.read("switch.s"))
                     self.verify("switch.c switch.s")
+
+    def test_an_address_in_the_intel_syntax_of_gcc(self) -> None:
+        self.write("name.c", 'const char* f(int x) { return x ? "one" : "other"; }\n')
+        self.shell("gcc -O2 -fno-pie -masm=intel -S name.c")
+        self.assertIn("OFFSET FLAT:", self.read("name.s"))
+        self.verify("name.c name.s")
 
     def test_comments_macros_and_upper_case(self) -> None:
         self.write(
@@ -322,8 +329,22 @@ class BadInputTest(VerifyTest):
 
     def test_signatures_that_disagree(self) -> None:
         self.write("wide.c", "double f(double x) { return x; }\n")
-        finished = self.shell("hone verify mean.c wide.c --function f", None)
-        self.assertIn(finished.returncode, (_DIFFERENT, _BAD_INPUT))
+        self.assertIn("different signatures", self.verify("mean.c wide.c", _BAD_INPUT))
+        for name, kind in (("signed", "signed char"), ("unsigned", "unsigned char")):
+            self.write(f"{name}.c", f"int f({kind} x) {{ return x * 3; }}\n")
+        self.verify("signed.c unsigned.c -- -O2", _BAD_INPUT)
+
+    def test_a_function_that_only_chooses_another(self) -> None:
+        self.write("chooser.s", ".type f,@gnu_indirect_function\n" + self.read("mean.s"))
+        self.assertIn("no code for 'f'", self.verify("mean.c chooser.s", _BAD_INPUT))
+
+    def test_an_unknown_cpu(self) -> None:
+        self.assertIn("no CPU named", self.verify("mean.s mean.s -- -march=none", _BAD_INPUT))
+
+    def test_the_budget_also_ends_a_compile(self) -> None:
+        self.write("slow.c", '#include "never"\n')
+        self.shell("mkfifo never")
+        self.assertIn("time allowed", self.verify("slow.c mean.s --budget 0.1s", _UNDECIDED))
 
 
 class DescriptionTest(VerifyTest):

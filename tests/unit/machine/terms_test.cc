@@ -91,5 +91,34 @@ TEST(Circuits, FindOnlyTheTrueValueOfAnOperation) {
   }
 }
 
+TEST(Circuits, ForFloatingPointGiveWhatTheCpuDoes) {
+  smt::Circuits circuits;
+  for (uint64_t seed = 0; seed < seeds(65); ++seed) {
+    Random random(seed);
+    const auto real =
+        static_cast<term::Real>(seed % (static_cast<size_t>(term::Real::ToSigned) + 1));
+    const uint8_t width = 32 << random.below(2);
+    const uint8_t from = real >= term::Real::Resize ? 32 << random.below(2) : width;
+    term::Node node = {Op::Float, width, 1, {}, static_cast<uint64_t>(real)};
+    if (real <= term::Real::Div) node.count = 2;
+    if (real == term::Real::Fma) node.count = 3;
+    term::Builder terms;
+    decide::Assignment assignment;
+    std::vector<Term> pinned;
+    for (size_t at = 0; at < node.count; ++at) {
+      node.slots[at] = terms.variable(from);
+      assignment.values[node.slots[at]] = term::corner_value(random, from);
+      pinned.push_back(
+          terms.with_constant(Op::Equal, node.slots[at], assignment.values[node.slots[at]]));
+    }
+    const Term result = terms.make(node);
+    const uint64_t expected = assignment.evaluate(decide::whole(terms, {&result, 1})).back();
+    pinned.push_back(terms.with_constant(Op::Equal, result, expected));
+    EXPECT_EQ(circuits.solve(decide::whole(terms, pinned), 60).verdict, term::Verdict::Possible)
+        << "operation " << node.value << " on " << testing::PrintToString(assignment.values)
+        << " at " << +width;
+  }
+}
+
 }  // namespace
 }  // namespace hone::test
