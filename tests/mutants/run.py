@@ -133,7 +133,7 @@ def _print_table(tally: Counter[tuple[str, Outcome]]) -> None:
 
 
 def _in_general(reason: str) -> str:
-    return re.sub(r"\b0x\w+", "N", re.sub(r"\S+:\d+: ", "", reason))
+    return re.sub(r"\b0x\w+", "N", re.sub(r"\S+:\d+: ", "", reason).split(": ")[0])
 
 
 def _run(options: argparse.Namespace) -> int:
