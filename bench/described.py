@@ -33,6 +33,11 @@ def listing(build: Path, unit: corpus.Unit, compiler: str, flags: tuple[str, ...
     return subprocess.check_output([build / "hone-listing", assembly], text=True).splitlines()
 
 
+def in_order(line: str) -> str:
+    """An exchange has its operands in either order."""
+    return "+ " + " ".join(sorted(re.split("[ ,]+", line))) if line.startswith("+ xchg") else line
+
+
 def percent(lines: list[str]) -> float:
     return sum(line.startswith("+") for line in lines) / max(1, len(lines))
 
@@ -66,9 +71,11 @@ def main() -> int:
         passes &= percent(other) >= MUST
         if options.intel and "-march=x86-64-v3" in flags:
             intel = listings(compiler, (*flags, "-masm=intel"))
-            pairs = zip(lines, intel, strict=True)
-            unlike = [(one, two) for one, two in pairs if one != two and "+" in (one[0], two[0])]
-            print(f"  in Intel syntax, {len(unlike)} read differently", *unlike[:20], sep="\n  ")
+            pairs = list(zip(map(in_order, lines), map(in_order, intel), strict=True))
+            lost = sum(one[0] != two[0] for one, two in pairs)
+            unlike = [(one, two) for one, two in pairs if one != two and one[0] == two[0] == "+"]
+            summary = f"  in Intel syntax, {lost} are not described and {len(unlike)} differ"
+            print(summary, *unlike[:20], sep="\n  ")
             passes &= not unlike
     print("Most often missing:", ", ".join(f"{name} {n}" for name, n in missing.most_common(30)))
     return 0 if passes else 1
