@@ -1,11 +1,17 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(hone VERSION 0.1.0 LANGUAGES C CXX)
 
-set(CMAKE_CXX_STANDARD 20)
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Hone needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Name one with CC and CXX.")
+endif()
+
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -14,34 +20,56 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 
-# libstdc++ 12 uses deprecated functions of its own in stable_sort.
-add_compile_options(-Wall -Wextra -Werror -Wno-deprecated-declarations)
-add_compile_options(-ffunction-sections -fdata-sections)
-add_link_options(-fuse-ld=lld -Wl,--gc-sections)
+# GCC takes the values in std::expected for uninitialized.
+add_compile_options(-Wall -Wextra -Werror -Wno-maybe-uninitialized)
+add_compile_options(-fPIC -ffunction-sections -fdata-sections)
+set(quick_flags -O1)
+set(vector_flags -O3)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  add_compile_options(-mpopcnt)
+  # As at -O2, so that a precompiled header serves both.
+  list(APPEND quick_flags -munroll-only-small-loops -mvzeroupper)
+  list(APPEND vector_flags -mprefer-vector-width=512)
+endif()
+set_source_files_properties(src/term/evaluate.cc src/superopt/engine.cc PROPERTIES
+  COMPILE_OPTIONS "${vector_flags}" SKIP_PRECOMPILE_HEADERS ON)
+add_link_options(-B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld LINKER:--gc-sections)
 add_compile_definitions(HONE_VERSION="${PROJECT_VERSION}")
 include_directories(src)
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+
+# Two precompiled headers serve all targets.
+file(CONFIGURE OUTPUT generated/empty.cc CONTENT "")
+set(usual_headers <algorithm> <filesystem> <format> <functional> <map> <nlohmann/json.hpp> <regex>
+  <set> <thread>)
+file(GLOB llvm_headers src/*/llvm.h)
+foreach(kind usual llvm)
+  add_library(hone_${kind}_headers OBJECT ${PROJECT_BINARY_DIR}/generated/empty.cc)
+  target_precompile_headers(hone_${kind}_headers PRIVATE ${usual_headers} ${${kind}_headers})
+endforeach()
+
+function(hone_uses_llvm target)
+  set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM hone_llvm_headers)
+  target_link_libraries(${target} PUBLIC LLVM)
+endfunction()
 
 function(hone_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/plugin.cc$")
   add_library(hone_${name} STATIC ${sources})
   target_link_libraries(hone_${name} PUBLIC ${ARGN})
+  target_precompile_headers(hone_${name} REUSE_FROM hone_usual_headers)
 endfunction()
 
-hone_library(support fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+hone_library(support nlohmann_json::nlohmann_json Threads::Threads)
 hone_library(search hone_support)
 hone_library(recipe hone_support)
 hone_library(term hone_support)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  set_source_files_properties(src/term/evaluate.cc PROPERTIES
-    COMPILE_OPTIONS "-O3;-mprefer-vector-width=512")
-endif()
 hone_library(smt hone_term ${Z3_LIBRARY})
 hone_library(algebra hone_term ${GMP_LIBRARY})
 hone_library(decide hone_algebra hone_smt)
@@ -67,21 +95,20 @@ target_compile_definitions(hone_driver PRIVATE
   HONE_PLUGIN="hone-plugin.so"
   HONE_PRUNE_PLUGIN="hone-prune.so")
 
-hone_library(loops LLVM)
-target_include_directories(hone_loops SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_precompile_headers(hone_loops PRIVATE src/loops/llvm.h)
+hone_library(loops)
+hone_uses_llvm(hone_loops)
 
 hone_library(prune hone_loops hone_smt)
-target_precompile_headers(hone_prune PRIVATE src/prune/llvm.h <fmt/format.h>)
+hone_uses_llvm(hone_prune)
 
-hone_library(assembly hone_machine LLVM)
-target_include_directories(hone_assembly SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_precompile_headers(hone_assembly PRIVATE src/assembly/llvm.h <fmt/format.h>)
+hone_library(assembly hone_machine)
+hone_uses_llvm(hone_assembly)
 
 function(hone_plugin name)
   add_library(${name} MODULE ${ARGN})
   set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE hone_prune)
+  hone_uses_llvm(${name})
   target_link_options(${name} PRIVATE -Wl,--no-undefined)
 endfunction()
 
@@ -91,10 +118,8 @@ file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
 list(FILTER plugin_sources EXCLUDE REGEX "/(driver|repeats).cc$")
 hone_plugin(hone-plugin ${plugin_sources})
 target_link_libraries(hone-plugin PRIVATE hone_driver)
-target_precompile_headers(hone-plugin PRIVATE src/compile/llvm.h <nlohmann/json.hpp> <fmt/format.h>)
 
 hone_library(tune hone_driver hone_search)
-target_precompile_headers(hone_tune PRIVATE <nlohmann/json.hpp> <fmt/format.h> <filesystem>)
 
 add_library(hone_cli STATIC src/cli/common.cc)
 target_link_libraries(hone_cli PUBLIC hone_driver CLI11::CLI11)
@@ -114,6 +139,15 @@ foreach(name hone-cc hone-c++)
 endforeach()
 install(TARGETS hone)
 install(TARGETS hone-machine hone-plugin hone-prune DESTINATION lib)
+
+foreach(target hone hone-machine hone_cli hone_driver)
+  target_precompile_headers(${target} REUSE_FROM hone_usual_headers)
+endforeach()
+
+# These spend their time in LLVM or waiting for it, and -O2 would double the time to build them.
+foreach(target hone hone-machine hone-plugin hone_assembly hone_cli hone_loops hone_tune)
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${quick_flags}>")
+endforeach()
 
 option(HONE_TESTS "Build the tests" OFF)
 if(HONE_TESTS)

@@ -33,7 +33,7 @@ def llvm(option: str) -> str:
 
 def build(name: str, sources: Sequence[Path], headers: Sequence[Path] = ()) -> Path:
     plugin = FOLDER / f"{name}.so"
-    command = ["clang++-22", "-std=c++20", "-O2", "-DNDEBUG", "-shared", "-fPIC", "-w"]
+    command = ["g++", "-std=c++23", "-O2", "-DNDEBUG", "-shared", "-fPIC", "-w"]
     command += [f"-I{PRUNE.parent}", f"-I{llvm('--includedir')}", *map(str, sources)]
     command += ["-o", str(plugin)]
     inputs = (command, llvm("--version"), digest(*sources, *headers))

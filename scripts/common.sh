@@ -14,8 +14,6 @@ heading() { printf '\n== %s\n' "$*"; }
 
 # Arguments are added to CMake's.
 build_hone() {
-  cmake -S . -B "$HONE_BUILD" -G Ninja --log-level=WARNING \
-    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
-    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "$@"
+  cmake -S . -B "$HONE_BUILD" -G Ninja --log-level=WARNING "$@"
   cmake --build "$HONE_BUILD" --parallel "$(nproc)"
 }

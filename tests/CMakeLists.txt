@@ -24,18 +24,23 @@ target_compile_definitions(hone-tests PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_
 # Optimizing the tests would take longer than running them.
 target_compile_options(hone-tests PRIVATE -O0)
 target_precompile_headers(hone-tests PRIVATE
-  <gmock/gmock.h> <gtest/gtest.h> <rapidcheck.h> <nlohmann/json.hpp> <fmt/format.h> <filesystem>)
+  <gmock/gmock.h> <gtest/gtest.h> <rapidcheck.h> <nlohmann/json.hpp> <format> <filesystem>)
 
 # These need LLVM, and run long enough to be worth optimizing.
 file(GLOB prune_sources CONFIGURE_DEPENDS unit/prune/*.cc)
 add_executable(hone-prune-tests ${prune_sources})
 target_link_libraries(hone-prune-tests PRIVATE hone_prune GTest::gmock GTest::gtest_main)
+hone_uses_llvm(hone-prune-tests)
 
 file(GLOB machine_sources CONFIGURE_DEPENDS unit/machine/*.cc)
 add_executable(hone-machine-tests ${machine_sources} unit/mutate.cc)
 target_link_libraries(hone-machine-tests PRIVATE
   hone_assembly hone_decide GTest::gmock GTest::gtest_main)
-target_compile_options(hone-machine-tests PRIVATE -O1)
+target_compile_options(hone-prune-tests PRIVATE ${quick_flags})
+foreach(target hone-conform hone-listing hone-machine-tests hone-scramble)
+  target_compile_options(${target} PRIVATE ${quick_flags})
+  target_precompile_headers(${target} REUSE_FROM hone_usual_headers)
+endforeach()
 
 set_target_properties(hone-scramble hone-listing hone-conform hone-tests hone-prune-tests
   hone-machine-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -42,8 +42,8 @@ Session::Session(const Tools& tools, std::string_view text, const std::string& f
 
 void Session::report(const llvm::SMDiagnostic& diagnostic) {
   if (diagnostic.getKind() != llvm::SourceMgr::DK_Error || !error_.empty()) return;
-  error_ = fmt::format("{}:{}:{}: {}", diagnostic.getFilename().str(), diagnostic.getLineNo(),
-                       diagnostic.getColumnNo() + 1, diagnostic.getMessage().str());
+  error_ = formatted("{}:{}:{}: {}", diagnostic.getFilename().str(), diagnostic.getLineNo(),
+                     diagnostic.getColumnNo() + 1, diagnostic.getMessage().str());
 }
 
 Result<> Session::parse(llvm::MCStreamer& streamer, bool follows_lines) {

@@ -82,7 +82,7 @@ class Recorder : public Listener {
     if (line == 0) return;
     const bool is_main = file >= files.size() || files[file].Name.empty() ||
                          fs::path(files[file].Name).filename() == fs::path(file_).filename();
-    source_line_ = fmt::format("{}:{}", is_main ? file_ : files[file].Name, line);
+    source_line_ = formatted("{}:{}", is_main ? file_ : files[file].Name, line);
   }
 
   void emitBytes(llvm::StringRef bytes) override { add(bytes.size(), bytes); }
@@ -158,7 +158,7 @@ class Recorder : public Listener {
     // An instruction from a macro is named by the line that uses it.
     if (buffer == session_.sources.getMainFileID())
       line_ = session_.sources.FindLineNumber(at, buffer);
-    if (lines_ == Lines::Own) return fmt::format("{}:{}", file_, line_);
+    if (lines_ == Lines::Own) return formatted("{}:{}", file_, line_);
     static const std::regex marker(R"re(^# (\d{1,9}) "(.*)")re");
     for (; markers_read_ + 1 < line_; ++markers_read_) {
       const char* start =
@@ -169,7 +169,7 @@ class Recorder : public Listener {
         line_shift_ = std::stoul(found.str(1)) - markers_read_ - 2;
       }
     }
-    return fmt::format("{}:{}", source_line_, line_ + line_shift_);
+    return formatted("{}:{}", source_line_, line_ + line_shift_);
   }
 
   // Labels that are numbers get other names.

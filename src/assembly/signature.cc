@@ -10,12 +10,12 @@ using machine::Register;
 using term::kMaxWidth;
 
 template <class Printable>
-tl::unexpected<Error> unsupported(std::string_view what, const Printable& thing) {
+std::unexpected<Error> unsupported(std::string_view what, const Printable& thing) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   thing.print(stream);
-  return tl::unexpected(
-      Error{fmt::format("Hone does not know where to find {} {}", what, text), Exit::Undecided});
+  return std::unexpected(
+      Error{formatted("Hone does not know where to find {} {}", what, text), Exit::Undecided});
 }
 
 // Hands out the registers of one direction, in order.
@@ -64,8 +64,7 @@ bool add_results(llvm::Type* type, const std::string& name, Registers& registers
   if (type->isVoidTy()) return true;
   if (auto* members = llvm::dyn_cast<llvm::StructType>(type)) {
     for (unsigned at = 0; at < members->getNumElements(); ++at) {
-      if (!add_results(members->getElementType(at), fmt::format("{}.{}", name, at), registers,
-                       ports))
+      if (!add_results(members->getElementType(at), formatted("{}.{}", name, at), registers, ports))
         return false;
     }
     return true;
@@ -82,7 +81,7 @@ std::vector<Port> on_stack(const std::string& name, uint64_t width, uint64_t ali
   used = llvm::alignTo(used, alignment);
   std::vector<Port> ports;
   for (uint64_t low = 0; low < std::min(width, kMostNamed); low += kMaxWidth) {
-    ports.push_back({.name = width <= kMaxWidth ? name : fmt::format("{}+{}", name, low / 8),
+    ports.push_back({.name = width <= kMaxWidth ? name : formatted("{}+{}", name, low / 8),
                      .cell = {},
                      .offset = convention.return_address_bytes + used + (low / 8),
                      .width = static_cast<unsigned>(std::min<uint64_t>(kMaxWidth, width - low))});
@@ -95,7 +94,7 @@ Result<> add_argument(const llvm::Argument& argument, const machine::Convention&
                       Registers& registers, machine::Interface& interface) {
   using llvm::Attribute;
   std::string name = argument.getName().str();
-  if (name.empty()) name = fmt::format("%{}", argument.getArgNo());
+  if (name.empty()) name = formatted("%{}", argument.getArgNo());
   llvm::Type* type = argument.getType();
   const unsigned width = registers.bits(type);
   const auto has = [&](Attribute::AttrKind kind) { return argument.hasAttribute(kind); };

@@ -1,6 +1,5 @@
 #include "assembly/source.h"
 
-#include <fmt/ranges.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/IR/DebugInfo.h>
@@ -11,6 +10,7 @@
 #include <set>
 
 #include "assembly/signature.h"
+#include "support/format.h"
 #include "support/process.h"
 
 namespace hone::assembly {
@@ -74,10 +74,10 @@ Result<Function> find_function(machine::Listing listing, const fs::path& file,
   });
   if (wanted.size() > 1)
     return bad_input("{}: '{}' names several functions; give one of {}", file.string(), name,
-                     fmt::join(wanted, ", "));
+                     join(wanted, ", "));
   if (wanted.empty()) {
-    const std::string others = fmt::format(
-        "it has {}{}", fmt::join(std::span(all).first(std::min(all.size(), kNamesShown)), ", "),
+    const std::string others = formatted(
+        "it has {}{}", join(std::span(all).first(std::min(all.size(), kNamesShown)), ", "),
         all.size() > kNamesShown ? " and more" : "");
     return bad_input("{}: there is no code for '{}'; {}", file.string(), name,
                      all.empty() ? "the file has no plain function in an executable section; an "
@@ -137,9 +137,9 @@ Result<> check_accesses(const llvm::Function& function, const fs::path& file) {
         pointer != nullptr && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
     if (is_local || (!instruction.isVolatile() && !instruction.isAtomic())) continue;
     const llvm::DebugLoc& at = instruction.getDebugLoc();
-    return tl::unexpected(Error{
-        fmt::format("{}:{}: a volatile or atomic access", file.string(), at ? at.getLine() : 0),
-        Exit::Undecided});
+    return std::unexpected(
+        Error{formatted("{}:{}: a volatile or atomic access", file.string(), at ? at.getLine() : 0),
+              Exit::Undecided});
   }
   return {};
 }
@@ -183,7 +183,7 @@ class Loader {
     auto interface = interface_of(*typed, toolchain_.description->convention);
     if (!interface) {
       interface.error().message.insert(0, function.listing.lines[function.entry].where + ": ");
-      return tl::unexpected(interface.error());
+      return std::unexpected(interface.error());
     }
     function.interface = *interface;
     return function;

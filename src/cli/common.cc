@@ -5,10 +5,12 @@
 #include <charconv>
 #include <csignal>
 
+#include "support/format.h"
+
 namespace hone {
 
 int fail(const Error& error) {
-  fmt::print(stderr, "hone: {}\n", error.message);
+  print_line(stderr, "hone: {}", error.message);
   return static_cast<int>(error.exit);
 }
 
@@ -21,7 +23,8 @@ int run_app(CLI::App& app, const Action& action, int count, char** arguments) {
   // A file that passes the size limit is then an error like a full disk.
   std::signal(SIGXFSZ, [](int) {});
   const auto exit = action();
-  if (std::fflush(stdout) != 0) return fail({.message = "cannot write to standard output"});
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    return fail({.message = "cannot write to standard output"});
   return exit ? static_cast<int>(*exit) : fail(exit.error());
 }
 
@@ -42,7 +45,7 @@ size_t usable_cores() {
 }
 
 void print_json(const nlohmann::ordered_json& object) {
-  fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  print_line("{}", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace hone

@@ -20,10 +20,10 @@ int run_command(int count, char** arguments) {
       return "hone: name one of the commands below\n" + app->help();
     const bool stray =
         dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && app->got_subcommand("tune");
-    return fmt::format("hone: {}\n{}\n", error.what(),
-                       stray ? "The build command goes after --, as in: hone tune -- make -j8\n"
-                               "The commands for --run and --check go in quotes."
-                             : "See --help.");
+    return formatted("hone: {}\n{}\n", error.what(),
+                     stray ? "The build command goes after --, as in: hone tune -- make -j8\n"
+                             "The commands for --run and --check go in quotes."
+                           : "See --help.");
   });
   app.add_subcommand("cc", "clang, with the recipes in hone.lock and -fhone-prune (also: hone-cc)");
   app.add_subcommand("c++", "The same for clang++ (also: hone-c++)");

@@ -1,5 +1,4 @@
 #include <cxxabi.h>
-#include <fmt/format.h>
 
 #include "cli/commands.h"
 #include "cli/table.h"
@@ -7,6 +6,7 @@
 #include "recipe/lookup.h"
 #include "recipe/pool.h"
 #include "recipe/profile.h"
+#include "support/format.h"
 #include "support/process.h"
 #include "support/progress.h"
 
@@ -24,7 +24,7 @@ std::string demangled(const std::string& name) {
 // Why an entry may no longer apply; empty if nothing says so.
 std::string staleness(const fs::path& lock, const Entry& entry, const Profiles& profiles) {
   if (entry.recipe.profile != 0 && !profiles.contains(entry.recipe.profile)) {
-    return fmt::format("its profile is not in {}", profile_beside(lock).filename().string());
+    return formatted("its profile is not in {}", profile_beside(lock).filename().string());
   }
   if (entry.llvm != llvm_version()) return "it was tuned with LLVM " + entry.llvm;
   const auto source = read_file(source_of(lock, entry));
@@ -61,10 +61,9 @@ std::vector<FunctionRow> function_rows(const Entry& entry) {
 std::string inlined_names(const InlinedCalls& inlined) {
   std::vector<std::string> names;
   for (const auto& [callee, calls] : inlined) {
-    names.push_back(demangled(callee) +
-                    (calls.size() > 1 ? fmt::format(" x{}", calls.size()) : ""));
+    names.push_back(demangled(callee) + (calls.size() > 1 ? formatted(" x{}", calls.size()) : ""));
   }
-  return fmt::format("{}", fmt::join(names, ", "));
+  return join(names, ", ");
 }
 
 std::map<std::string, std::string> loop_names(const FunctionRecipe& recipe) {
@@ -75,7 +74,7 @@ std::map<std::string, std::string> loop_names(const FunctionRecipe& recipe) {
 }
 
 void print_detail(size_t indent, std::string_view label, const std::string& text) {
-  if (!text.empty()) fmt::print("{:{}}{}: {}\n", "", 32 + indent, label, printable(text));
+  if (!text.empty()) print_line("{:{}}{}: {}", "", 32 + indent, label, printable(text));
 }
 
 void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
@@ -86,7 +85,7 @@ void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
     const std::string stale = staleness(lock, entry, profiles);
     if (stale.empty()) current.push_back(entry);
     print_row(entry.size,
-              fmt::format("{} ({}, {})", entry.file, entry.target, counted(entry.trials, "trial")));
+              formatted("{} ({}, {})", entry.file, entry.target, counted(entry.trials, "trial")));
     print_detail(2, "stale", stale);
     if (const auto& time = entry.time) {
       const auto speedup = [&](uint64_t after) {
@@ -101,7 +100,7 @@ void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
     print_detail(2, "module", pool::names(pool::module_settings(), entry.recipe.settings));
     for (const FunctionRow& row : function_rows(entry)) {
       if (entry.recipe.goal == Goal::Speed) {
-        fmt::print("{:34}{}\n", "", printable(row.name));
+        print_line("{:34}{}", "", printable(row.name));
       } else {
         print_row(row.size, "  " + row.name + (row.size.after == 0 ? " (inlined or merged)" : ""));
       }
@@ -115,7 +114,7 @@ void print_as_text(const fs::path& lock, const Lock& entries, bool brief) {
   const size_t stale = entries.size() - current.size();
   print_row(
       total_size(current),
-      stale == 0 ? "total" : fmt::format("total, without {} stale; tune again to renew", stale));
+      stale == 0 ? "total" : formatted("total, without {} stale; tune again to renew", stale));
 }
 
 void print_as_json(const fs::path& lock, const Lock& entries) {

@@ -1,5 +1,6 @@
 #include "cli/table.h"
 
+#include "support/format.h"
 #include "support/progress.h"
 
 namespace hone {
@@ -14,7 +15,7 @@ Sizes total_size(const Lock& entries) {
 }
 
 void print_heading(std::string_view subject) {
-  fmt::print("{:>10} {:>10} {:>8}  {}\n", "old bytes", "new bytes", "change", subject);
+  print_line("{:>10} {:>10} {:>8}  {}", "old bytes", "new bytes", "change", subject);
 }
 
 void print_row(Sizes size, std::string_view subject) {
@@ -22,14 +23,13 @@ void print_row(Sizes size, std::string_view subject) {
   const std::string change =
       size.before == 0
           ? ""
-          : fmt::format("{:+.1f}%", 100 * (static_cast<double>(size.after) - before) / before);
-  fmt::print("{:>10} {:>10} {:>8}  {}\n", grouped(size.before), grouped(size.after), change,
+          : formatted("{:+.1f}%", 100 * (static_cast<double>(size.after) - before) / before);
+  print_line("{:>10} {:>10} {:>8}  {}", grouped(size.before), grouped(size.after), change,
              printable(subject));
 }
 
 std::string describe_speedup(double estimate, double low, double high) {
-  return fmt::format("{:.3f} times as fast (99% confidence: {:.3f} to {:.3f})", estimate, low,
-                     high);
+  return formatted("{:.3f} times as fast (99% confidence: {:.3f} to {:.3f})", estimate, low, high);
 }
 
 }  // namespace hone

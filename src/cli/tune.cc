@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/table.h"
 #include "recipe/profile.h"
+#include "support/format.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
 
@@ -58,11 +59,10 @@ void print_as_table(TuneResult result) {
   const auto rest = entries.begin() + static_cast<ptrdiff_t>(std::min(entries.size(), kRowsShown));
   for (const Entry& entry : std::span(entries.begin(), rest)) print_row(entry.size, entry.file);
   if (const Lock others(rest, entries.end()); !others.empty()) {
-    print_row(total_size(others), fmt::format("and {} more", others.size()));
+    print_row(total_size(others), formatted("and {} more", others.size()));
   }
   if (entries.size() > 1) print_row(total_size(entries), "total");
-  fmt::print("{}{} in {:.0f} s; recipes are in {}\n",
-             result.interrupted ? "Interrupted after " : "",
+  print_line("{}{} in {:.0f} s; recipes are in {}", result.interrupted ? "Interrupted after " : "",
              counted(std::llround(result.trials), "trial"), result.seconds,
              fs::proximate(result.lock).string());
 }
@@ -89,22 +89,22 @@ void print_speed_as_json(const TuneResult& result) {
 void print_speed(const TuneResult& result) {
   const auto& [before, after, measured] = result.speed;
   if (!measured) {
-    fmt::print("{}; the workload takes {:.3f} s.\n",
+    print_line("{}; the workload takes {:.3f} s.",
                result.trials > 0 ? "Nothing faster was found" : "No candidate was timed", before);
   } else if (result.entries.empty()) {
-    fmt::print("No gain beyond noise, so nothing was kept. The best candidate was {}.\n",
+    print_line("No gain beyond noise, so nothing was kept. The best candidate was {}.",
                describe_speedup(measured->estimate, measured->low, measured->high));
   } else {
-    fmt::print("{:.3f} s -> {:.3f} s: {}\n", before, after,
+    print_line("{:.3f} s -> {:.3f} s: {}", before, after,
                describe_speedup(measured->estimate, measured->low, measured->high));
   }
   const std::string lock = fs::proximate(result.lock).string();
-  fmt::print("{}{} in {:.0f} s; {}\n", result.interrupted ? "Interrupted after " : "",
+  print_line("{}{} in {:.0f} s; {}", result.interrupted ? "Interrupted after " : "",
              counted(std::llround(result.trials), "trial"), result.seconds,
              result.entries.empty()
                  ? "no recipe was added to " + lock
-                 : fmt::format("recipes are in {} and {}", lock,
-                               fs::proximate(profile_beside(result.lock)).string()));
+                 : formatted("recipes are in {} and {}", lock,
+                             fs::proximate(profile_beside(result.lock)).string()));
 }
 
 Result<Exit> run(Arguments arguments) {
@@ -124,7 +124,7 @@ Result<Exit> run(Arguments arguments) {
           ->make;
   catch_interrupts();
   const TuneResult result = HONE_TRY(tune(options));
-  for (const std::string& note : result.notes) fmt::print(stderr, "hone: {}\n", printable(note));
+  for (const std::string& note : result.notes) print_line(stderr, "hone: {}", printable(note));
   if (options.goal == Goal::Speed) {
     (arguments.json ? print_speed_as_json : print_speed)(result);
   } else if (arguments.json) {

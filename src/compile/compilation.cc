@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/Verifier.h>
+#include <unistd.h>
 
 #include "compile/advisors.h"
 #include "compile/branches.h"
@@ -72,7 +73,7 @@ Result<> Compilation::take_from_session(const fs::path& session, Module& module,
     return {};
   }
   // Candidates are named by their input, which lets the reader skip the others.
-  const std::string name = fmt::format("{:016x}", input);
+  const std::string name = formatted("{:016x}", input);
   const Lock entries = HONE_TRY(
       read_lock(session / kCandidates, [&](std::string_view file) { return file == name; }));
   if (!entries.empty()) take(entries[0].recipe, session / kCandidates);
@@ -175,7 +176,7 @@ void Compilation::generate_for_speed(Module& module, TargetMachine& machine) {
   }
   if (part_) part_->cut(module);
   settings_ = new CodegenSettings(module.getContext(), machine, start_);
-  for (const auto [function, settings] : tuned) {
+  for (const auto& [function, settings] : tuned) {
     finish_branches(*function, *settings);
     if (pool::has(pool::function_settings(), *settings, "copies=fields")) copy_by_fields(*function);
     settings_->set_function(*function, *settings);

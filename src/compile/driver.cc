@@ -1,6 +1,5 @@
 #include "compile/driver.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "recipe/lookup.h"
 #include "recipe/profile.h"
 #include "recipe/stages.h"
+#include "support/format.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -127,7 +127,7 @@ Result<> note_link(const Invocation& invocation, const fs::path& session) {
   if (session.empty() || !invocation.links) return {};
   std::string paths = resolved(invocation.output).string() + '\0';
   for (const fs::path& archive : invocation.archives) paths += resolved(archive).string() + '\0';
-  const fs::path note = session / fmt::format("{:016x}{}", hash_text(paths), kLinked);
+  const fs::path note = session / formatted("{:016x}{}", hash_text(paths), kLinked);
   return is_file(note) ? Result<>() : write_atomically(note, paths);
 }
 
@@ -164,8 +164,8 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
 Result<bool> take_shortcuts(const Invocation& invocation, std::vector<std::string>& arguments) {
   const fs::path session = environment(kSessionVariable);
   if (session.empty()) return false;
-  const std::string command = fmt::format(
-      "{:x}", hash_text(fmt::format("{}\n{}", resolved(".").string(), fmt::join(arguments, "\n"))));
+  const std::string command = formatted(
+      "{:x}", hash_text(formatted("{}\n{}", resolved(".").string(), join(arguments, "\n"))));
   setenv(kCommandVariable, command.c_str(), 1);
   std::vector<std::string> shortcuts;
   for (const fs::path& source : invocation.sources) {
@@ -219,14 +219,14 @@ Result<std::vector<std::string>> take_own_flags(std::vector<std::string>& argume
   arguments = std::move(others);
   if (!stages) return {};
   return std::vector<std::string>{HONE_TRY(flag_to_load(HONE_PRUNE_PLUGIN)), "-Xclang", "-mllvm",
-                                  "-Xclang", fmt::format("-{}={}", kStagesOption, *stages)};
+                                  "-Xclang", formatted("-{}={}", kStagesOption, *stages)};
 }
 
 }  // namespace
 
 fs::path shortcut_for(const fs::path& session, std::string_view command, const fs::path& source) {
   return session /
-         fmt::format("{:016x}.shortcut", combine(hash_text(command), hash_text(source.string())));
+         formatted("{:016x}.shortcut", combine(hash_text(command), hash_text(source.string())));
 }
 
 std::string clang_path(Language language) {

@@ -200,7 +200,7 @@ void run_step(Function& function, const Step& step, const std::map<unsigned, Cho
               std::set<unsigned>& waiting, const Pipelines& pipelines) {
   for (size_t count = 0; count < kMaxSteps && function.getInstructionCount() < kMaxInstructions;
        ++count) {
-    const auto marked = take_marked(function, fmt::format("hone.{}", step.group), pipelines);
+    const auto marked = take_marked(function, formatted("hone.{}", step.group), pipelines);
     if (!marked) return;
     const auto [loop, number] = *marked;
     const pool::Setting* setting = setting_in(loops, number, step.group);
@@ -264,11 +264,11 @@ void mark_loops(Function& function, const std::map<unsigned, Choices>& loops,
       const pool::Setting& setting = pool::loop_settings()[index];
       if ((setting.targets & target) == 0) continue;
       if (setting.effect != pool::Effect::Hint) {
-        add_hint(*all[number], fmt::format("hone.{}={}", setting.group(), number));
+        add_hint(*all[number], formatted("hone.{}={}", setting.group(), number));
         continue;
       }
       for (const auto hint : words(setting.argument)) {
-        add_hint(*all[number], fmt::format("llvm.loop.{}", hint));
+        add_hint(*all[number], formatted("llvm.loop.{}", hint));
       }
     }
   }

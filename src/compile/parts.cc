@@ -71,7 +71,7 @@ Part Part::serve(const Channel& control, Module& module, const Pipelines& pipeli
   remove_fatal_error_handler();
   install_fatal_error_handler([](void*, const char*, bool) { _exit(1); });
   Part part;
-  part.suffix_ = fmt::format(".hone{:x}", hash_text(module.getModuleIdentifier()));
+  part.suffix_ = formatted(".hone{:x}", hash_text(module.getModuleIdentifier()));
   StripDebugInfo(module);
   for (GlobalValue& global : module.global_values()) {
     if (!global.hasName()) global.setName("unnamed");

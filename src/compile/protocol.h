@@ -33,7 +33,7 @@ inline constexpr std::string_view kCounterLayout = ".layout";
 inline constexpr std::string_view kCounts = ".counts";
 
 inline fs::path session_file(const fs::path& session, Hash id, std::string_view extension) {
-  return session / fmt::format("{:016x}{}", id, extension);
+  return session / formatted("{:016x}{}", id, extension);
 }
 
 // Set for a clang that is to serve trials on kInheritedDescriptor.

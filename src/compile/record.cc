@@ -3,9 +3,11 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Process.h>
+#include <unistd.h>
 
 #include "compile/emit.h"
 #include "recipe/lock.h"
+#include "support/format.h"
 #include "support/process.h"
 
 namespace hone {
@@ -63,7 +65,7 @@ Hash hash_flags(const std::vector<std::string>& arguments) {
 
 void save(const fs::path& path, std::string_view bytes) {
   if (const auto written = write_atomically(path, bytes); !written) {
-    fmt::print(stderr, "hone: {}\n", written.error().message);
+    print_line(stderr, "hone: {}", written.error().message);
     _exit(static_cast<int>(Exit::Failed));
   }
 }
@@ -97,7 +99,7 @@ Recorder::Recorder(const fs::path& session, const llvm::Module& module,
   for (const llvm::Function& function : module) {
     if (function.hasLinkOnceLinkage()) record_.mergeable.insert(function.getName().str());
   }
-  path_ = session / fmt::format("{:016x}.record", hash_text(record_.source + '\n' + object_));
+  path_ = session / formatted("{:016x}.record", hash_text(record_.source + '\n' + object_));
 
   if (level == llvm::OptimizationLevel::O0) {
     record_.skipped = "it is compiled without optimization; add -Oz or -O3 to the build's flags";

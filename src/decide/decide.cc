@@ -1,13 +1,12 @@
 #include "decide/decide.h"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "algebra/algebra.h"
 #include "decide/abstraction.h"
 #include "decide/sweep.h"
 #include "decide/trials.h"
+#include "support/format.h"
 
 namespace hone::decide {
 namespace {
@@ -20,6 +19,7 @@ constexpr double kGlanceSeconds = 0.1;
 constexpr size_t kMaxNodesAsBits = 120;
 constexpr unsigned kFewBits = 20;
 constexpr unsigned kManyBits = 34;
+constexpr uint64_t kPointerBits = term::ones(46);
 constexpr size_t kMaxPlainingWork = 30'000'000;
 
 class Decider {
@@ -63,8 +63,8 @@ class Decider {
     for (const auto& [name, stage] : stages) {
       const auto start = Clock::now();
       stage();
-      effort_.trace(fmt::format("{}: {} of {} claims open, {:.3f} s", name, open_.size(),
-                                question_.claims.size(), seconds_since(start)));
+      effort_.trace(formatted("{}: {} of {} claims open, {:.3f} s", name, open_.size(),
+                              question_.claims.size(), seconds_since(start)));
       if (refuted_) return plainest(*refuted_);
       if (open_.empty()) return {Verdict::Impossible};
     }
@@ -183,7 +183,7 @@ class Decider {
       const uint64_t now = best.values[term];
       const uint64_t spare = pointer + 0x10000;
       for (const uint64_t value : {usual == question_.usual.end() ? 0 : usual->second, uint64_t{1},
-                                   now & 0xff, spare, spare + (now & 0x3f)}) {
+                                   now & 0xff, spare, spare + (now & 0x3f), now & kPointerBits}) {
         if (value == now || (usual != question_.usual.end() && value != usual->second)) break;
         if (value > now && usual == question_.usual.end()) continue;
         Assignment plainer = {best.values};

@@ -73,7 +73,7 @@ class Borders {
                                       MDBuilder(top->getContext()).createBranchWeights(15, 1));
     BasicBlock* single = fork.copy_of(latch_);
     BasicBlock* end = latch_->splitBasicBlock(latch_->getTerminator());
-    for (const auto [from, count] : {std::pair(end, after_run), std::pair(single, after_one)})
+    for (const auto& [from, count] : {std::pair(end, after_run), std::pair(single, after_one)})
       done->addIncoming(count, from);
     done->addIncoming(builder_.getInt64(0), preheader_);
     resume_from(top, end, fork);

@@ -57,7 +57,7 @@ void Fork::replace_in_copy(Value* from, Value* to) const {
 void Fork::join(BasicBlock* entry, IRBuilder<>& builder, Value* condition) {
   BasicBlock* header = loop_.getHeader();
   BasicBlock* preheader = loop_.getLoopPreheader();
-  for (const auto [phi, value, from] : results_) phi->addIncoming(value, from);
+  for (const auto& [phi, value, from] : results_) phi->addIncoming(value, from);
   preheader->getTerminator()->replaceSuccessorWith(header, entry);
   builder.CreateCondBr(condition, header, blocks_[0]);
   header->replacePhiUsesWith(preheader, builder.GetInsertBlock());

@@ -49,7 +49,7 @@ class Walk {
       step_ = bounds.magnitude(bytes.terms[0].scale);
       count_ = builder_.CreateAdd(bounds.index(bytes.terms[0]).span, count_);
     }
-    for (const auto [condition, wanted] : rows.conditions) {
+    for (const auto& [condition, wanted] : rows.conditions) {
       Value* known = builder_.CreateFreeze(condition);
       read_ = builder_.CreateAnd(read_, wanted ? known : builder_.CreateNot(known));
     }

@@ -81,9 +81,9 @@ std::optional<Instruction> match(const Shape& shape, std::string_view text) {
 std::string integer_text(Operand operand, const Type& type, std::span<const std::string> symbols) {
   if (operand.symbol != kNoSymbol) {
     const std::string name = operand.symbol < symbols.size() ? symbols[operand.symbol]
-                                                             : fmt::format("S{}", operand.symbol);
+                                                             : formatted("S{}", operand.symbol);
     return operand.value == 0 ? name
-                              : fmt::format("{}{:+}", name, static_cast<int64_t>(operand.value));
+                              : formatted("{}{:+}", name, static_cast<int64_t>(operand.value));
   }
   const int64_t value = term::as_signed(operand.value, type.width);
   const auto holds = [&](const auto& range) {

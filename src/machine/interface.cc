@@ -14,7 +14,7 @@ std::vector<Port> ports_of(const Register& where, unsigned width, const std::str
     const unsigned bit = where.view->low + done;
     const unsigned part = std::min(width - done, kMaxWidth - (bit % kMaxWidth));
     ports.push_back(
-        {.name = part == width ? name : fmt::format("{}[{}:{}]", name, done + part - 1, done),
+        {.name = part == width ? name : formatted("{}[{}:{}]", name, done + part - 1, done),
          .cell = where.cell + (bit / kMaxWidth),
          .low = bit % kMaxWidth,
          .width = part});

@@ -8,10 +8,10 @@ namespace {
 constexpr size_t kMaxLines = 100'000;
 
 template <class... Args>
-tl::unexpected<Error> refuse(const Line& line, fmt::format_string<Args...> why, Args&&... args) {
-  return tl::unexpected(Error{fmt::format("{}: {}: {}", line.where,
-                                          fmt::format(why, std::forward<Args>(args)...), line.text),
-                              Exit::Undecided});
+std::unexpected<Error> refuse(const Line& line, std::format_string<Args...> why, Args&&... args) {
+  return std::unexpected(Error{
+      formatted("{}: {}: {}", line.where, formatted(why, std::forward<Args>(args)...), line.text),
+      Exit::Undecided});
 }
 
 std::vector<size_t> labels_in(const Listing& listing, const Symbol& table) {

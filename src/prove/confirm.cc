@@ -77,12 +77,12 @@ class Confirmer {
   std::string name_at(uint64_t address) const {
     const auto [offset, object] = object_at(address);
     if (object == nullptr) return "";
-    return offset == 0 ? object->any().name : fmt::format("{}+{}", object->any().name, offset);
+    return offset == 0 ? object->any().name : formatted("{}+{}", object->any().name, offset);
   }
 
   std::string place_text(uint64_t address) const {
     const std::string name = name_at(address);
-    return fmt::format("{:#x}{}", address, name.empty() ? "" : " (" + name + ")");
+    return formatted("{:#x}{}", address, name.empty() ? "" : " (" + name + ")");
   }
 
   void add_constants(size_t version, machine::Memory& memory) const {
@@ -144,15 +144,15 @@ class Confirmer {
           interpret(*line.instruction, {symbols_[version], 0, undefined}, run.state);
       take_signal(version, *at, run.state);
       std::string fault = outcome.traps ? "traps" : "";
-      for (const Touch& touch : outcome.touched)
-        fault = fault.empty() ? note(touch, *at, stack, run) : fault;
+      for (auto touch = outcome.touched.begin(); touch != outcome.touched.end() && fault.empty();)
+        fault = note(*touch++, *at, stack, run);
       const bool returns = outcome.target &&
                            line.instruction->shape->effects().transfer == machine::Transfer::Return;
       at = outcome.target ? line_at(version, *outcome.target) : *at + 1;
       if (returns && outcome.target != initial_.memory.load(stack_, 8))
         fault = "returns to another address";
       if (!returns && !at) fault = "jumps to no label";
-      if (!fault.empty()) run.fault = fmt::format("{} at {}: {}", fault, line.where, line.text);
+      if (!fault.empty()) run.fault = formatted("{} at {}: {}", fault, line.where, line.text);
       if (returns || !fault.empty()) return run;
     }
     return {run.state, "does not return"};
@@ -186,9 +186,9 @@ class Confirmer {
         if (runs[0].reaches(touch.address + byte, touch.is_store)) continue;
         found.push_back(
             {"access",
-             {"none", fmt::format("{} {} at {}, in {}: {}", touch.is_store ? "writes" : "reads",
-                                  counted(touch.bytes, "byte"), place_text(touch.address),
-                                  line.where, line.text)}});
+             {"none", formatted("{} {} at {}, in {}: {}", touch.is_store ? "writes" : "reads",
+                                counted(touch.bytes, "byte"), place_text(touch.address), line.where,
+                                line.text)}});
         break;
       }
     }
@@ -223,8 +223,7 @@ class Confirmer {
       }
     }
     for (const auto& [offset, slot] : start_.slots) {
-      if (matters(slot))
-        found.push_back({fmt::format("stack{:+}", offset), value(slot), kMaxWidth});
+      if (matters(slot)) found.push_back({formatted("stack{:+}", offset), value(slot), kMaxWidth});
     }
     for (size_t version = 0; version < 2; ++version) {
       for (const auto& [line, term] : executions_[version]->undefined) {
@@ -234,8 +233,8 @@ class Confirmer {
       }
       for (const auto& [line, lost] : executions_[version]->lost) {
         const auto [offset, junk] = lost;
-        const std::string name = fmt::format("stack{:+}, from a signal after {}", offset,
-                                             task_.versions[version].listing->lines[line].where);
+        const std::string name = formatted("stack{:+}, from a signal after {}", offset,
+                                           task_.versions[version].listing->lines[line].where);
         if (std::ranges::binary_search(used, junk))
           found.push_back({name, value(junk), start_.terms.width(junk)});
       }
@@ -281,14 +280,14 @@ class Confirmer {
 }  // namespace
 
 std::string value_text(const Input& value) {
-  const std::string hex = fmt::format("{:#x}", value.value);
+  const std::string hex = formatted("{:#x}", value.value);
   if (value.is_real && value.width == 32)
-    return fmt::format("{} ({})", hex, std::bit_cast<float>(static_cast<uint32_t>(value.value)));
-  if (value.is_real) return fmt::format("{} ({})", hex, std::bit_cast<double>(value.value));
+    return formatted("{} ({})", hex, std::bit_cast<float>(static_cast<uint32_t>(value.value)));
+  if (value.is_real) return formatted("{} ({})", hex, std::bit_cast<double>(value.value));
   const int64_t number =
       term::as_signed(value.value, value.is_signed || value.width >= 32 ? value.width : kMaxWidth);
   return std::abs(number / 10) < 10'000 && (number < 0 || number > 9)
-             ? fmt::format("{} ({})", hex, number)
+             ? formatted("{} ({})", hex, number)
              : hex;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace hone::prove {
 namespace {
@@ -88,8 +89,8 @@ std::pair<int64_t, int64_t> Memory::frame_range(const Path& path, const Place& p
   for (const auto& [term, factor] : sum.factors)
     most +=
         factor > kMaxFrameBytes ? term::ones(kMaxWidth) : __int128{factor} * terms_.possible(term);
-  if (const auto least = static_cast<int32_t>(sum.constant);
-      most < kMaxFrameBytes && least == static_cast<int64_t>(sum.constant)) {
+  if (const auto least = static_cast<int64_t>(sum.constant);
+      most < __int128{kMaxFrameBytes} && std::in_range<int32_t>(least)) {
     low = std::max<int64_t>(low, least);
     end = std::min<int64_t>(end, least + static_cast<int64_t>(most) + bytes);
   }

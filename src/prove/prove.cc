@@ -16,14 +16,14 @@ void append(std::vector<Term>& to, const std::vector<Term>& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
-tl::unexpected<Error> undecided(std::string why) {
-  return tl::unexpected(Error{std::move(why), Exit::Undecided});
+std::unexpected<Error> undecided(std::string why) {
+  return std::unexpected(Error{std::move(why), Exit::Undecided});
 }
 
-tl::unexpected<Error> undecided(const Version& version, const Hazard& hazard) {
+std::unexpected<Error> undecided(const Version& version, const Hazard& hazard) {
   const machine::Line& line = version.listing->lines[hazard.line];
   return undecided(
-      fmt::format("{}: {}{}{}", line.where, hazard.what, line.text.empty() ? "" : ": ", line.text));
+      formatted("{}: {}{}{}", line.where, hazard.what, line.text.empty() ? "" : ": ", line.text));
 }
 
 std::vector<Term> hazards_are_avoided(term::Builder& terms, const Troubles& troubles) {
@@ -57,8 +57,8 @@ std::string lost_alignment(const Start& start, const Execution& original) {
   for (const auto& [address, object] : start.objects) {
     const Term variable = start.terms.pool().newest_variable(address);
     if (object.any().alignment > object.alignment && std::ranges::binary_search(used, variable))
-      return fmt::format("the second file's {} is less aligned than the code needs",
-                         object.any().name);
+      return formatted("the second file's {} is less aligned than the code needs",
+                       object.any().name);
   }
   return "";
 }

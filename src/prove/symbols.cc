@@ -58,8 +58,8 @@ std::string Start::contents_of(size_t version, uint32_t index, int depth) {
       return address_of(version, other, depth + 1);
     };
     const int64_t added = part(patch.value.symbol);
-    text += fmt::format(" {} {} {} {} {}", patch.offset, patch.bytes, patch.value.value, added,
-                        part(patch.minus));
+    text += formatted(" {} {} {} {} {}", patch.offset, patch.bytes, patch.value.value, added,
+                      part(patch.minus));
   }
   return text;
 }
@@ -70,11 +70,11 @@ std::string Start::key_of(size_t version, uint32_t index, int depth) {
   const Symbol& symbol = listing.symbols[index];
   const bool is_label = symbol.line && !symbol.is_function && !symbol.is_global;
   if (is_label || (symbol.constant && depth > kMaxNesting))
-    return fmt::format("own {} {}", version, index);
+    return formatted("own {} {}", version, index);
   if (!symbol.constant)
     return (is_private(symbol) ? "private " : "public ") + plain_name(listing, symbol);
-  return fmt::format("constant {} {} {}", symbol.is_global ? symbol.name : "", symbol.size,
-                     contents_of(version, index, depth));
+  return formatted("constant {} {} {}", symbol.is_global ? symbol.name : "", symbol.size,
+                   contents_of(version, index, depth));
 }
 
 // Both files define it, so the replacement's file brings its own.
@@ -91,11 +91,11 @@ void Start::compare_definitions(const Object& object, int depth) {
     const bool is_itself =
         first->line == task.versions[0].entry && second->line == task.versions[1].entry;
     if (!first->is_global && !is_itself)
-      doubt = fmt::format("each file has its own function {}, whose address is used", first->name);
+      doubt = formatted("each file has its own function {}, whose address is used", first->name);
   } else if (first->size > second->size) {
-    doubt = fmt::format("the second file's {} is smaller", first->name);
+    doubt = formatted("the second file's {} is smaller", first->name);
   } else if (const std::string held = contents(0); held != contents(1)) {
-    doubt = fmt::format(
+    doubt = formatted(
         "the files give {} different values to start with; if it never changes, make it constant",
         first->name);
   }

@@ -1,8 +1,9 @@
 #include "prune/describe.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
+
+#include "support/format.h"
 
 namespace hone::prune {
 
@@ -32,8 +33,8 @@ std::string source_name(const Node& node) {
 }
 
 std::string label(const Form& form, Id node) {
-  if (form[node].kind != Kind::Constant) return fmt::format("v{}", node);
-  return fmt::to_string(term::as_signed(form[node].value, std::max<unsigned>(form[node].width, 2)));
+  if (form[node].kind != Kind::Constant) return formatted("v{}", node);
+  return std::to_string(term::as_signed(form[node].value, std::max<unsigned>(form[node].width, 2)));
 }
 
 std::string operation_text(const Node& node) {
@@ -54,12 +55,12 @@ std::string definition(const Form& form, const Node& node) {
   // clang-format off
   switch (node.kind) {
     case Kind::Given: return node.origin && isa<Instruction>(node.origin) ? llvm::cast<Instruction>(node.origin)->getOpcodeName() : "given";
-    case Kind::Phi: return fmt::format("phi({})", all);
-    case Kind::Pi: return fmt::format("pi({}, {} {})", parts[0], operation_text(node), parts[1]);
-    case Kind::Part: return fmt::format("pi({}, {} gives {})", parts[0], operation_text(node), parts[1]);
-    case Kind::Select: return fmt::format("select {}", all);
-    case Kind::Overflows: return fmt::format("breaks {} {}, {}", operation_text(node), parts[0], parts[1]);
-    default: return fmt::format("{} {}", operation_text(node), all);
+    case Kind::Phi: return formatted("phi({})", all);
+    case Kind::Pi: return formatted("pi({}, {} {})", parts[0], operation_text(node), parts[1]);
+    case Kind::Part: return formatted("pi({}, {} gives {})", parts[0], operation_text(node), parts[1]);
+    case Kind::Select: return formatted("select {}", all);
+    case Kind::Overflows: return formatted("breaks {} {}, {}", operation_text(node), parts[0], parts[1]);
+    default: return formatted("{} {}", operation_text(node), all);
   }
   // clang-format on
 }
@@ -72,7 +73,7 @@ std::string describe(const Form& form, const Encoding& encoding, Term term) {
     if (!node || (part == term && encoding.pool[part].count != 0)) return "";
     std::string name = source_name(form[*node]);
     if (name.empty() && form[*node].kind <= Kind::Phi) name = label(form, *node);
-    return part == encoding.value(*node) ? name : fmt::format("defined({})", name);
+    return part == encoding.value(*node) ? name : formatted("defined({})", name);
   });
 }
 
@@ -80,23 +81,23 @@ std::string located(const Form& form, Id block, const std::string& fact) {
   const Block& place = form.blocks[block];
   const DebugLoc& location = place.origin->getTerminator()->getDebugLoc();
   if (!place.target || !location || location.getLine() == 0) return fact;
-  return fmt::format("{} (line {})", fact, location.getLine());
+  return formatted("{} (line {})", fact, location.getLine());
 }
 
 void print(const Form& form, const Ranges& ranges, raw_ostream& output) {
   for (const auto [id, block] : enumerate(form.blocks)) {
-    output << fmt::format("b{}:", id);
+    output << formatted("b{}:", id);
     if (block.target) output << " edge";
     if (!block.predecessors.empty())
-      output << fmt::format(" from b{}", fmt::join(block.predecessors, ", b"));
+      output << formatted(" from b{}", hone::join(block.predecessors, ", b"));
     output << (ranges.reaches(id) ? "\n" : ", never reached\n");
     for (const Id node : form.nodes_in(id)) {
       if (form[node].kind == Kind::Constant) continue;
       const std::string text =
-          fmt::format("v{}: i{} = {}", node, form[node].width, definition(form, form[node]));
+          formatted("v{}: i{} = {}", node, form[node].width, definition(form, form[node]));
       const std::string name = source_name(form.root(node));
-      output << fmt::format("  {:<44} {}{}{}\n", text, name, name.empty() ? "" : " ",
-                            ranges[node].text());
+      output << formatted("  {:<44} {}{}{}\n", text, name, name.empty() ? "" : " ",
+                          ranges[node].text());
     }
   }
 }

@@ -1,8 +1,8 @@
 // The two provers that need no solver.
-#include <fmt/format.h>
 
 #include "prune/describe.h"
 #include "prune/verdict.h"
+#include "support/format.h"
 
 namespace hone::prune {
 
@@ -40,8 +40,8 @@ class Explainer {
             (ranges_[operand].is_all() && form_[operand].width > 1))
           continue;
         if (seen.insert(operand) && node.kind >= Kind::Compare)
-          add(fmt::format("{} is in {}", describe(form_, encoding(), encoding().value(operand)),
-                          ranges_[operand].text()),
+          add(formatted("{} is in {}", describe(form_, encoding(), encoding().value(operand)),
+                        ranges_[operand].text()),
               verdict);
       }
     }

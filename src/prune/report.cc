@@ -1,11 +1,11 @@
 #include "prune/report.h"
 
-#include <fmt/format.h>
 #include <llvm/IR/LLVMRemarkStreamer.h>
 
 #include "prune/checks.h"
 #include "prune/describe.h"
 #include "prune/version.h"
+#include "support/format.h"
 
 namespace hone::prune {
 
@@ -67,17 +67,17 @@ void Report::note(const Test& test, const Verdict& verdict) {
       reasons_[test.user->getDebugLoc().get()] = verdict.reason;
     return;
   }
-  std::string text = fmt::format("removed a {}, by {}", subject(test), verdict.reason);
+  std::string text = formatted("removed a {}, by {}", subject(test), verdict.reason);
   if (verdict.outcome == test.fails_if)
-    text = fmt::format("a check always fails, by {}", verdict.reason);
-  if (!verdict.facts.empty()) text += fmt::format(": {}", fmt::join(verdict.facts, "; "));
+    text = formatted("a check always fails, by {}", verdict.reason);
+  if (!verdict.facts.empty()) text += formatted(": {}", join(verdict.facts, "; "));
   emit<OptimizationRemark>("Removed", place_of(test), text);
 }
 
 void Report::note_copy(const Test& test, std::string_view what) const {
   if (is_wanted())
     emit<OptimizationRemark>("Copied", place_of(test),
-                             fmt::format("removed a {} {}", subject(test), what));
+                             formatted("removed a {} {}", subject(test), what));
 }
 
 void Report::note_survivors() const {
@@ -88,7 +88,7 @@ void Report::note_survivors() const {
     std::string_view reason = reasons_.lookup_or(branch->getDebugLoc().get(), "no proof was found");
     if (is_fallback(*branch))
       reason = "this copy of its loop runs when the test before the loop fails";
-    emit<OptimizationRemarkMissed>("Kept", *branch, fmt::format("kept a check: {}", reason));
+    emit<OptimizationRemarkMissed>("Kept", *branch, formatted("kept a check: {}", reason));
   }
 }
 

@@ -200,14 +200,15 @@ Id Translator::address(GetElementPtrInst& instruction) {
   for (const auto& [index, scale] : offsets.scales) {
     Id bytes = name(*index);
     if (!scale.isOne()) {
-      bytes = names_.binary({Instruction::Mul, flags | (is_in_bounds ? kNoSignedWrap : 0U)}, bytes,
-                            names_.constant(width, scale.getZExtValue()));
+      bytes =
+          names_.binary({Instruction::Mul, flags | (is_in_bounds ? unsigned{kNoSignedWrap} : 0U)},
+                        bytes, names_.constant(width, scale.getZExtValue()));
     }
     sum = names_.binary({Instruction::Add, flags}, sum, bytes);
   }
   if (offsets.constant.isZero()) return sum;
   const unsigned opcode = offsets.constant.isNegative() ? Instruction::Sub : Instruction::Add;
-  return names_.binary({opcode, is_in_bounds ? kNoUnsignedWrap : 0U}, sum,
+  return names_.binary({opcode, is_in_bounds ? unsigned{kNoUnsignedWrap} : 0U}, sum,
                        names_.constant(width, offsets.constant.abs().getZExtValue()));
 }
 

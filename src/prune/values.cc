@@ -1,11 +1,11 @@
 #include "prune/values.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <bit>
 #include <numeric>
 
+#include "support/format.h"
 #include "term/term.h"
 
 namespace hone::prune {
@@ -256,13 +256,13 @@ std::string Values::text() const {
     if (!range.isSingleElement() && !range.isFullSet())
       parts.back() += ".." + show(range.getUpper() - 1);
   }
-  std::string result = fmt::format("{{{}}}", fmt::join(parts, ", "));
+  std::string result = formatted("{{{}}}", hone::join(parts, ", "));
   if (all_of(spans(), [](Span span) { return span.first == span.last; })) return result;
   const uint64_t low_modulus = uint64_t{1} << std::min(std::countr_one(zeros_ | ones_), 63);
   const Congruence shown = low_modulus > congruence_.modulus
                                ? Congruence{low_modulus, ones_ % low_modulus}
                                : congruence_;
-  if (shown.modulus > 1) result += fmt::format(", {} mod {}", shown.residue, shown.modulus);
+  if (shown.modulus > 1) result += formatted(", {} mod {}", shown.residue, shown.modulus);
   return result;
 }
 

@@ -10,7 +10,7 @@ std::string quote(std::string_view text) {
   std::string result = "\"";
   for (const unsigned char byte : text) {
     if (byte < ' ' || byte == 0x7f || byte == '"' || byte == '\\') {
-      result += fmt::format("\\x{:02x}", byte);
+      result += formatted("\\x{:02x}", byte);
     } else {
       result += static_cast<char>(byte);
     }

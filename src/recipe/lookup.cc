@@ -13,7 +13,7 @@ std::optional<fs::path> note_path(const fs::path& lock, const Entry& entry, std:
   if (cache.empty()) cache = fs::path(environment("HOME")) / ".cache";
   if (!cache.is_absolute()) return {};
   const Hash key = combine(hash_text(resolved(lock).string() + '\n' + entry.file), entry.input);
-  return cache / "hone" / kind / fmt::format("{:016x}", key);
+  return cache / "hone" / kind / formatted("{:016x}", key);
 }
 
 fs::path folder_of(const fs::path& lock) { return resolved(lock.parent_path() / "."); }

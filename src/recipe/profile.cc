@@ -1,20 +1,19 @@
 #include "recipe/profile.h"
 
-#include <fmt/format.h>
-
 #include <optional>
 
 #include "recipe/line.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace hone {
 namespace {
 
 std::string format_body(const Profile& profile) {
-  std::string text = fmt::format("  hot {}\n", profile.hot);
+  std::string text = formatted("  hot {}\n", profile.hot);
   for (const auto& [name, function] : profile.functions) {
-    text += fmt::format("  function {} {:016x} {}\n", quote(name), function.shape,
-                        fmt::join(function.counts, " "));
+    text += formatted("  function {} {:016x} {}\n", quote(name), function.shape,
+                      join(function.counts, " "));
   }
   return text;
 }
@@ -41,7 +40,7 @@ fs::path profile_beside(const fs::path& lock) {
 std::string format_profiles(const Profiles& profiles) {
   std::string text = "hone-profile 1\n";
   for (const auto& [hash, profile] : profiles) {
-    text += fmt::format("\nprofile {:016x}\n{}end\n", hash, format_body(profile));
+    text += formatted("\nprofile {:016x}\n{}end\n", hash, format_body(profile));
   }
   return text;
 }

@@ -1,10 +1,10 @@
 #include "smt/numbers.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <utility>
+
+#include "support/format.h"
 
 namespace hone::smt {
 namespace {
@@ -35,7 +35,7 @@ expr Numbers::numeral(Wide value) const {
   if (value >= INT64_MIN && value <= INT64_MAX)
     return context_.int_val(static_cast<int64_t>(value));
   if (value >> 64 == 0) return context_.int_val(static_cast<uint64_t>(value));
-  return context_.int_val(fmt::format("{}", value).c_str());
+  return context_.int_val(formatted("{}", value).c_str());
 }
 
 expr Numbers::unknown() {

@@ -68,7 +68,7 @@ Result<std::string> read_file(const fs::path& path) {
 
 Result<> write_atomically(const fs::path& path, std::string_view content) {
   const fs::path draft =
-      path.parent_path() / fmt::format(".{}.{}.tmp", path.filename().string(), gettid());
+      path.parent_path() / formatted(".{}.{}.tmp", path.filename().string(), gettid());
   unlink(draft.c_str());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (struct stat old{}; file && stat(path.c_str(), &old) == 0) {

@@ -8,8 +8,8 @@ namespace hone {
 void catch_interrupts();
 bool interrupted();
 
-inline tl::unexpected<Error> interruption() {
-  return tl::unexpected(Error{"interrupted", Exit::Interrupted});
+inline std::unexpected<Error> interruption() {
+  return std::unexpected(Error{"interrupted", Exit::Interrupted});
 }
 
 }  // namespace hone

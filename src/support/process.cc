@@ -29,7 +29,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
     const std::string text = *variable;
     if (!added.contains(text.substr(0, text.find('=')))) result.push_back(text);
   }
-  for (const auto& [name, value] : added) result.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : added) result.push_back(formatted("{}={}", name, value));
   return result;
 }
 
@@ -103,7 +103,7 @@ Result<int> Process::wait(Clock::time_point deadline) {
 
 Error replace_process(const std::vector<std::string>& arguments) {
   execv(arguments[0].c_str(), pointers(arguments).data());
-  return failure("cannot run {}: {}", arguments[0], std::strerror(errno)).value();
+  return failure("cannot run {}: {}", arguments[0], std::strerror(errno)).error();
 }
 
 std::string environment(const char* name) {

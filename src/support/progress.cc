@@ -1,9 +1,9 @@
 #include "support/progress.h"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "support/format.h"
 #include "support/process.h"
 
 namespace hone {
@@ -20,7 +20,7 @@ ProgressLine::ProgressLine(std::function<std::string()> describe) {
   if (isatty(STDERR_FILENO) == 0 || environment("TERM") == "dumb") return;
   const bool colour = environment("NO_COLOR").empty();
   painter_ = std::jthread([describe = std::move(describe), colour](const std::stop_token& stop) {
-    // Not fmt::print, which throws once the terminal has gone.
+    // Not std::print, which throws once the terminal has gone.
     while (!stop.stop_requested()) {
       const std::string text = describe().substr(0, terminal_width() - 1);
       std::fprintf(stderr, colour ? "\r\033[36m%s\033[0m\033[K" : "\r%s\033[K", text.c_str());
@@ -32,7 +32,7 @@ ProgressLine::ProgressLine(std::function<std::string()> describe) {
 
 std::string grouped(uint64_t number) {
   return number < 1000 ? std::to_string(number)
-                       : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+                       : formatted("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
 std::string counted(uint64_t number, std::string_view noun) {
@@ -43,7 +43,7 @@ std::string printable(std::string_view text) {
   std::string result;
   for (const unsigned char byte : text) {
     if (byte < ' ' || byte == 0x7f) {
-      result += fmt::format("\\x{:02x}", byte);
+      result += formatted("\\x{:02x}", byte);
     } else {
       result += static_cast<char>(byte);
     }

@@ -1,11 +1,11 @@
 // Errors are values. Each carries the text that the user sees and the exit code that goes with it.
 #pragma once
 
-#include <fmt/core.h>
-
+#include <expected>
 #include <string>
-#include <tl/expected.hpp>
 #include <utility>
+
+#include "support/format.h"
 
 namespace hone {
 
@@ -17,28 +17,28 @@ struct Error {
 };
 
 template <class T = void>
-using Result = tl::expected<T, Error>;
+using Result = std::expected<T, Error>;
 
 template <class... Args>
-tl::unexpected<Error> failure(fmt::format_string<Args...> format, Args&&... args) {
-  return tl::unexpected(Error{fmt::format(format, std::forward<Args>(args)...), Exit::Failed});
+std::unexpected<Error> failure(std::format_string<Args...> format, Args&&... args) {
+  return std::unexpected(Error{formatted(format, std::forward<Args>(args)...), Exit::Failed});
 }
 
 template <class... Args>
-tl::unexpected<Error> bad_input(fmt::format_string<Args...> format, Args&&... args) {
-  return tl::unexpected(Error{fmt::format(format, std::forward<Args>(args)...), Exit::BadInput});
+std::unexpected<Error> bad_input(std::format_string<Args...> format, Args&&... args) {
+  return std::unexpected(Error{formatted(format, std::forward<Args>(args)...), Exit::BadInput});
 }
 
 }  // namespace hone
 
 // Returns from the calling function with the error of a Result, if it has one.
 #define HONE_CHECK(...) \
-  if (auto checked = (__VA_ARGS__); !checked) return tl::unexpected(checked.error())
+  if (auto checked = (__VA_ARGS__); !checked) return std::unexpected(checked.error())
 
 // The value of a Result, or a return from the calling function with its error.
-#define HONE_TRY(...)                                 \
-  ({                                                  \
-    auto tried = (__VA_ARGS__);                       \
-    if (!tried) return tl::unexpected(tried.error()); \
-    std::move(*tried);                                \
+#define HONE_TRY(...)                                  \
+  ({                                                   \
+    auto tried = (__VA_ARGS__);                        \
+    if (!tried) return std::unexpected(tried.error()); \
+    std::move(*tried);                                 \
   })

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
-
 #include "term/term.h"
+
+#include "support/format.h"
 
 namespace hone::term {
 namespace {
@@ -39,9 +39,9 @@ std::string show(const Pool& pool, Term term, const std::function<std::string(Te
                  int depth) {
   Node node = pool[term];
   if (node.op == Op::Constant)
-    return fmt::to_string(as_signed(node.value, node.width == 1 ? 2 : node.width));
+    return std::to_string(as_signed(node.value, node.width == 1 ? 2 : node.width));
   if (std::string named = name(term); !named.empty()) return named;
-  if (node.op == Op::Variable) return fmt::format("t{}", term);
+  if (node.op == Op::Variable) return formatted("t{}", term);
   if (depth == kMaxDepth || node.op > Op::Choose) return "...";
   std::string_view form = kForms[static_cast<int>(node.op) - static_cast<int>(Op::ZExt)];
   if (node.op == Op::Xor && node.width == 1 && pool.is(node.slots[1], 1)) {
@@ -54,8 +54,8 @@ std::string show(const Pool& pool, Term term, const std::function<std::string(Te
   std::array<std::string, 3> parts;
   for (size_t at = 0; at < node.count; ++at)
     parts[at] = show(pool, node.slots[at], name, depth + 1);
-  const std::string text = fmt::format(fmt::runtime(form), parts[0], parts[1], parts[2]);
-  return depth == 0 || node.op == Op::ZExt ? text : fmt::format("({})", text);
+  const std::string text = format_erased(form, std::make_format_args(parts[0], parts[1], parts[2]));
+  return depth == 0 || node.op == Op::ZExt ? text : formatted("({})", text);
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ Result<> Build::offer_shortcuts(const Plan& plan) const {
         files.insert(files.end(),
                      {session_file(session(), record.id, kFirstDependencies), record.dependencies});
       }
-      HONE_CHECK(write_atomically(path, fmt::to_string(fmt::join(files, std::string(1, '\0')))));
+      HONE_CHECK(write_atomically(path, join(files, std::string(1, '\0'))));
     }
   }
   return {};
@@ -96,7 +96,7 @@ Result<> Build::offer(const Plan& plan) const {
   Lock candidates;
   for (const auto& [input, recipe] : plan.recipes) {
     Entry& entry = candidates.emplace_back();
-    entry.file = fmt::format("{:016x}", input);
+    entry.file = formatted("{:016x}", input);
     entry.recipe = recipe;
   }
   return write_atomically(session_.path() / kCandidates, format_lock(std::move(candidates)));
@@ -195,10 +195,10 @@ Result<Build::Outcome> Build::replay(const Plan& plan) {
   const auto attempt = [&](std::string_view what, const std::vector<std::string>& arguments,
                            double usual_seconds) -> Result<> {
     const auto status = run(arguments, /*quiet=*/true, 10 + (10 * usual_seconds));
-    if (!status && status.error().exit != Exit::Failed) return tl::unexpected(status.error());
-    if (!status) outcome.fault = fmt::format("{} timed out", what);
+    if (!status && status.error().exit != Exit::Failed) return std::unexpected(status.error());
+    if (!status) outcome.fault = formatted("{} timed out", what);
     if (status && *status != 0)
-      outcome.fault = fmt::format("{} failed{}", what, tail_of(session() / "log"));
+      outcome.fault = formatted("{} failed{}", what, tail_of(session() / "log"));
     return {};
   };
   HONE_CHECK(attempt("the build", command_, build_seconds_ + 10));

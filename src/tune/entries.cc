@@ -5,7 +5,7 @@
 namespace hone {
 namespace {
 
-tl::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Record>& records) {
+std::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Record>& records) {
   if (!records.empty()) {
     return bad_input("nothing can be tuned: {}: {}", fs::proximate(records[0].source).string(),
                      records[0].skipped);
@@ -26,7 +26,7 @@ std::string what_went(const Recipe& before, const Recipe& after) {
   std::string parts = before.settings == after.settings ? "" : "its module settings";
   for (const auto& [name, recipe] : before.functions) {
     if (after.functions.contains(name)) continue;
-    parts += fmt::format("{}the recipe for {}", parts.empty() ? "" : ", ", name);
+    parts += formatted("{}the recipe for {}", parts.empty() ? "" : ", ", name);
   }
   return parts;
 }
@@ -39,8 +39,8 @@ Result<std::vector<Record>> record_units(Build& build, std::vector<std::string>&
   if (std::ranges::all_of(records, is_skipped)) return nothing_to_tune(build, records);
   for (const Record& record : records) {
     if (!is_skipped(record)) continue;
-    notes.push_back(fmt::format("{}: not tuned, since {}", fs::proximate(record.source).string(),
-                                record.skipped));
+    notes.push_back(formatted("{}: not tuned, since {}", fs::proximate(record.source).string(),
+                              record.skipped));
   }
   std::erase_if(records, is_skipped);
   return records;
@@ -70,7 +70,7 @@ void note_unreachable(const fs::path& lock, std::span<const Record> records,
     return true;
   });
   if (lost == records.end()) return;
-  notes.push_back(fmt::format(
+  notes.push_back(formatted(
       "later builds of {} will not use {}, which is not the nearest to it; set HONE_LOCK to its "
       "full path, or tune in the project's top folder and remove any hone.lock below that",
       fs::proximate(lost->source).string(), lock.string()));
@@ -81,16 +81,16 @@ Error blame_edits(Error error, std::span<const Record> records) {
     const auto text = read_file(record.source);
     if (error.exit == Exit::Interrupted || !text || hash_source(*text) == record.source_hash)
       continue;
-    error.message = fmt::format("{} changed while it was being tuned, so nothing was kept",
-                                fs::proximate(record.source).string());
+    error.message = formatted("{} changed while it was being tuned, so nothing was kept",
+                              fs::proximate(record.source).string());
   }
   return error;
 }
 
 std::string dropped_note(const Record& record, const Recipe& before, const Recipe& after,
                          const std::string& fault) {
-  return fmt::format("{}: dropped {}, with which {}", fs::proximate(record.source).string(),
-                     what_went(before, after), fault.substr(0, fault.find(':')));
+  return formatted("{}: dropped {}, with which {}", fs::proximate(record.source).string(),
+                   what_went(before, after), fault.substr(0, fault.find(':')));
 }
 
 }  // namespace hone

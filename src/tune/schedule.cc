@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "recipe/pool.h"
+#include "support/format.h"
 
 namespace hone {
 namespace {
@@ -122,7 +123,7 @@ void trace_records(std::span<const Item> items,
                    std::span<const search::Experience::Record> records) {
   for (size_t gene = 0; gene < records.size(); ++gene) {
     if (records[gene].tries == 0) continue;
-    fmt::print(stderr, "experience: {} tried {} times for {:.3f}% each\n", items[gene].name,
+    print_line(stderr, "experience: {} tried {} times for {:.3f}% each", items[gene].name,
                records[gene].tries, records[gene].reward / records[gene].tries);
   }
 }

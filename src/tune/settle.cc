@@ -36,9 +36,9 @@ class Settlement {
     for (const auto& [input, finding] : findings_) {
       if (finding.recipe.empty() || built_.contains(input)) continue;
       notes_.push_back(
-          fmt::format("{}: running the build again did not compile it, so its "
-                      "output is not the tuned one yet; remove it and build",
-                      shown(*recorded_[input])));
+          formatted("{}: running the build again did not compile it, so its "
+                    "output is not the tuned one yet; remove it and build",
+                    shown(*recorded_[input])));
     }
     return notes_;
   }
@@ -60,7 +60,7 @@ class Settlement {
     const std::string untuned = HONE_TRY(replay({}));
     if (!untuned.empty()) return failure("when run again without any recipe, {}", untuned);
     Recipes kept = HONE_TRY(drop_faults(recipes_of(findings_), [&](const Recipes& recipes) {
-      return replay(recipes).map([](const std::string& fault) { return fault.empty(); });
+      return replay(recipes).transform([](const std::string& fault) { return fault.empty(); });
     }));
     for (auto& [input, finding] : findings_) {
       if (kept[input] == finding.recipe) continue;
@@ -85,9 +85,9 @@ class Settlement {
       if (!finding.recipe.empty() && (unsure || !improves_on(finding.object, clangs.object))) {
         if (unsure) {
           notes_.push_back(
-              fmt::format("{}: dropped its recipe, since running the build again "
-                          "did not compile the same code",
-                          shown(clangs)));
+              formatted("{}: dropped its recipe, since running the build again "
+                        "did not compile the same code",
+                        shown(clangs)));
         }
         finding.recipe = {};
         dropped = dropped || seen;

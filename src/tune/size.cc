@@ -114,9 +114,9 @@ class Tuning {
     }
     const auto whole = static_cast<uint64_t>(std::max(0.0, left));
     const double change = (static_cast<double>(now + 1) / static_cast<double>(before + 1)) - 1;
-    return fmt::format("hone: {} -> about {} bytes ({:+.1f}%), {} trials, {}:{:02} left",
-                       grouped(before), grouped(now), 100 * change,
-                       grouped(static_cast<uint64_t>(trials)), whole / 60, whole % 60);
+    return formatted("hone: {} -> about {} bytes ({:+.1f}%), {} trials, {}:{:02} left",
+                     grouped(before), grouped(now), 100 * change,
+                     grouped(static_cast<uint64_t>(trials)), whole / 60, whole % 60);
   }
 
   void search(const Build& build) {
@@ -158,11 +158,11 @@ class Tuning {
   void note_unsearched(const Build& build) {
     const auto count = std::ranges::count_if(units_, &UnitSearch::is_unsearched);
     if (count == 0 || interrupted()) return;
-    std::string note = fmt::format(
+    std::string note = formatted(
         "the budget left no room to search {} of {} files, which got only what usually pays", count,
         units_.size());
     if (options_.budget_seconds) {
-      note += fmt::format("; the build takes {:.1f} s, and runs twice within it", build.seconds());
+      note += formatted("; the build takes {:.1f} s, and runs twice within it", build.seconds());
     }
     result_.notes.push_back(std::move(note));
   }

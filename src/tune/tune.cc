@@ -14,8 +14,8 @@ void note_other_goal(const Lock& earlier, TuneResult& result) {
              old.recipe.goal != entry.recipe.goal;
     };
     if (const auto old = std::ranges::find_if(earlier, is_replaced); old != earlier.end()) {
-      result.notes.push_back(fmt::format("{}: this replaces its recipe for {}", entry.file,
-                                         name_of(old->recipe.goal)));
+      result.notes.push_back(
+          formatted("{}: this replaces its recipe for {}", entry.file, name_of(old->recipe.goal)));
     }
   }
 }

@@ -1,10 +1,9 @@
 #include "tune/unit.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "recipe/pool.h"
+#include "support/format.h"
 #include "tune/usual.h"
 
 namespace hone {
@@ -97,7 +96,7 @@ void UnitSearch::rest() {
 
 void UnitSearch::trace(std::string_view step) const {
   if (!options_.trace) return;
-  fmt::print(stderr, "{}: {}: start '{}', {:.1f} trials, {} bytes in functions, best object {}\n",
+  print_line(stderr, "{}: {}: start '{}', {:.1f} trials, {} bytes in functions, best object {}",
              fs::path(record_.source).filename().string(), step,
              pool::names(pool::starts(), attempt_->draft.start()), trials_,
              attempt_->draft.total().size, best_.object.size);
@@ -184,7 +183,7 @@ std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, c
     std::ranges::set_difference(object->undefined, record_.object.undefined,
                                 std::back_inserter(needed));
     if (!needed.empty()) {
-      trace("refused, for the new symbols " + fmt::to_string(fmt::join(needed, " ")));
+      trace("refused, for the new symbols " + join(needed, " "));
       continue;
     }
     sizes[index] = object->size;

@@ -1,5 +1,6 @@
 #include "checks.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "machine/emulator.h"
@@ -18,24 +19,24 @@ std::string cell_name(const machine::Description& description, Cell cell) {
     const machine::View& view = *where.view;
     if (view.width == view.stride * description.cell_widths[where.cell] &&
         static_cast<Cell>(cell - where.cell) < view.stride)
-      return view.stride == 1 ? name : fmt::format("{}.{}", name, cell - where.cell);
+      return view.stride == 1 ? name : formatted("{}.{}", name, cell - where.cell);
   }
   return "a feature";
 }
 
 std::string complain(const Sample& sample, const State& state, std::string_view what) {
   const machine::Instruction& instruction = sample.instruction;
-  std::string text = fmt::format("{}: {}\n    given", print(instruction, names()), what);
+  std::string text = formatted("{}: {}\n    given", print(instruction, names()), what);
   for (const machine::Input& input : instruction.shape->effects().inputs) {
     const Cell cell = input.source == machine::Source::Cell ? instruction.cell(input.place) : 0;
     if (cell != 0)
-      text += fmt::format(" {}={:#x}", cell_name(*instruction.shape->description, cell),
-                          state.cells[cell]);
+      text += formatted(" {}={:#x}", cell_name(*instruction.shape->description, cell),
+                        state.cells[cell]);
   }
   State after = state;
   for (const machine::Touch& touch : interpret(instruction, {kAddresses}, after).touched)
-    text += fmt::format(" [{:#x}]={:#x}", touch.address,
-                        state.memory.load(touch.address, std::min(8U, touch.bytes)));
+    text += formatted(" [{:#x}]={:#x}", touch.address,
+                      state.memory.load(touch.address, std::min(8U, touch.bytes)));
   return text;
 }
 
@@ -65,11 +66,11 @@ Complaint compare(const Sample& sample, const State& state, std::span<const uint
     const uint64_t free = at < or_else.size() ? described[at] ^ or_else[at] : 0;
     if (((described[at] ^ found[at]) & ~free) == 0) continue;
     std::string what =
-        at == 0 ? "the end (1 jumps, 2 traps)" : fmt::format("word {} of memory", at - 1);
+        at == 0 ? "the end (1 jumps, 2 traps)" : formatted("word {} of memory", at - 1);
     if (at > HONE_WINDOW_WORDS)
       what = cell_name(*sample.instruction.shape->description, at - 1 - HONE_WINDOW_WORDS);
     return complain(sample, state,
-                    fmt::format("{} is {:#x}, but {:#x} {}", what, described[at], found[at], by));
+                    formatted("{} is {:#x}, but {:#x} {}", what, described[at], found[at], by));
   }
   return {};
 }

@@ -7,6 +7,7 @@
 #include "checks.h"
 #include "cli/common.h"
 #include "native.h"
+#include "support/format.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "term/batch.h"
@@ -73,7 +74,7 @@ class Tester {
     if (!complaint) return;
     const std::scoped_lock lock(mutex_);
     if (failed_.insert(&shape).second)
-      fmt::print("{}: {}\n  {}\n", shape.forms[0]->at.text(), shape.name(), *complaint);
+      print_line("{}: {}\n  {}", shape.forms[0]->at.text(), shape.name(), *complaint);
   }
 
   const Options& options_;
@@ -112,9 +113,9 @@ Result<Exit> run(const Options& options) {
         std::span(shapes).subspan(run * step, std::min(step, shapes.size() - (run * step))));
   });
   for (const auto& [feature, count] : lacking)
-    fmt::print("Skipped {} forms: this CPU lacks {}\n", count, feature);
-  fmt::print("{} states for each form, on {}\n", tester.rounds() * term::kLanes, cpu.name);
-  fmt::print("{} passed, {} failed, {} skipped\n", shapes.size() - tester.failures(),
+    print_line("Skipped {} forms: this CPU lacks {}", count, feature);
+  print_line("{} states for each form, on {}", tester.rounds() * term::kLanes, cpu.name);
+  print_line("{} passed, {} failed, {} skipped", shapes.size() - tester.failures(),
              tester.failures(), skipped);
   return tester.failures() == 0 ? Exit::Done : Exit::Failed;
 }

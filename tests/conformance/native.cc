@@ -21,14 +21,14 @@ std::string program(std::span<const Sample> samples, const assembly::Assembler& 
   const machine::Description& description = *samples[0].instruction.shape->description;
   std::string text;
   for (const auto& [name, where] : description.registers)
-    text += fmt::format(".set CELL_{}, {}\n", name, 8 * where.cell);
+    text += formatted(".set CELL_{}, {}\n", name, 8 * where.cell);
   for (const auto& [name, cell] : description.features)
-    text += fmt::format(".set HAS_{}, {:d}\n", name, assembler.has(name));
+    text += formatted(".set HAS_{}, {:d}\n", name, assembler.has(name));
   text += probe;
   text += ".section .stubs,\"ax\"\nhone_target:\nhone_jump hone_taken\n";
   for (const Sample& sample : samples)
-    text += fmt::format(".balign {}\n{}\nhone_jump hone_next\n", +HONE_STUB_BYTES,
-                        print(sample.instruction, names()));
+    text += formatted(".balign {}\n{}\nhone_jump hone_next\n", +HONE_STUB_BYTES,
+                      print(sample.instruction, names()));
   return text;
 }
 
@@ -42,8 +42,8 @@ Result<std::vector<uint64_t>> run_natively(std::span<const Sample> samples,
   std::ofstream(work / "stubs.s") << program(samples, assembler, HONE_TRY(read_file(probe)));
   HONE_CHECK(run({clang_path(Language::C), "-no-pie", "-fno-pie", "-fuse-ld=lld", "-o",
                   work / "runner", work / "stubs.s", HONE_RUNNER,
-                  fmt::format("-Wl,--defsym=hone_window={:#x},--section-start=.stubs={:#x}",
-                              kAddresses[0], kAddresses[1])}));
+                  formatted("-Wl,--defsym=hone_window={:#x},--section-start=.stubs={:#x}",
+                            kAddresses[0], kAddresses[1])}));
   std::vector<uint64_t> words;
   words.reserve(samples.size() * samples[0].states.size() *
                 (HONE_HEAD_WORDS + HONE_WINDOW_WORDS + samples[0].states[0].cells.size()));

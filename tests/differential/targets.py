@@ -94,7 +94,6 @@ def _wasm32(_work: Path) -> Target:
     builtins = "/usr/lib/llvm-22/lib/clang/22/lib/wasi/libclang_rt.builtins-wasm32.a"
     require(
         {
-            "/usr/bin/node": "nodejs",
             f"{libc}/libc.a": "wasi-libc",
             builtins: "libclang-rt-22-dev-wasm32",
         }

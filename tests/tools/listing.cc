@@ -1,8 +1,10 @@
 // hone-listing FILE: prints each instruction in a file of assembly for the host, after a + if the
 // description has it and a - if not.
+#include <algorithm>
 #include <ranges>
 
 #include "assembly/assembler.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace hone {
@@ -16,8 +18,8 @@ Result<> list(const std::string& file) {
   std::vector<std::string> names(listing.symbols.size());
   std::ranges::transform(listing.symbols, names.begin(), &machine::Symbol::name);
   for (const machine::Line& line : listing.lines) {
-    if (line.instruction) fmt::print("+ {}\n", print(*line.instruction, names));
-    if (!line.instruction && !line.is_end) fmt::print("- {}\n", line.text);
+    if (line.instruction) print_line("+ {}", print(*line.instruction, names));
+    if (!line.instruction && !line.is_end) print_line("- {}", line.text);
   }
   return {};
 }
@@ -28,6 +30,6 @@ Result<> list(const std::string& file) {
 int main(int count, char** arguments) {
   const auto done =
       count == 2 ? hone::list(arguments[1]) : hone::bad_input("usage: hone-listing FILE");
-  if (!done) fmt::print(stderr, "{}\n", done.error().message);
+  if (!done) print_line(stderr, "{}", done.error().message);
   return done ? 0 : static_cast<int>(done.error().exit);
 }

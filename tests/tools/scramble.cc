@@ -5,6 +5,7 @@
 #include "recipe/lookup.h"
 #include "recipe/pool.h"
 #include "scramble_speed.h"
+#include "support/format.h"
 #include "support/process.h"
 #include "tune/entries.h"
 #include "tune/functions.h"
@@ -77,7 +78,7 @@ Result<int> scramble(std::string_view goal, uint64_t seed,
   Process compiler = HONE_TRY(Process::start({.arguments = command, .log = log}));
   const int status = HONE_TRY(compiler.wait());
   const std::string said = read_file(log).value_or("");
-  fmt::print(stderr, "{}", said);
+  hone::print_text(stderr, said);
   return status != 0 && said.find("Running pass \"polly\"") != std::string::npos ? kRefused
                                                                                  : status;
 }

@@ -22,7 +22,7 @@ Recipes project(size_t units, size_t functions) {
     Recipe& recipe = recipes[unit];
     recipe.start = recipe.settings = {0};
     for (size_t function = 0; function < functions; ++function) {
-      recipe.functions[fmt::format("f{}", function)].passes = {static_cast<uint16_t>(function)};
+      recipe.functions[formatted("f{}", function)].passes = {static_cast<uint16_t>(function)};
     }
   }
   return recipes;

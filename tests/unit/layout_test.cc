@@ -86,14 +86,14 @@ std::vector<std::string> violations(const fs::path& root) {
     const std::string folder = folder_of(file);
     std::set<std::string> seen;
     if (!arrows().contains(folder)) {
-      found.push_back(fmt::format("{} is in a folder that has no arrows", file));
+      found.push_back(formatted("{} is in a folder that has no arrows", file));
     } else if (!Folders{"assembly", "compile", "loops", "prune"}.contains(folder) &&
                needs_llvm(header, includes, seen)) {
-      found.push_back(fmt::format("{} includes LLVM through {}", file, header));
+      found.push_back(formatted("{} includes LLVM through {}", file, header));
     } else if (header.starts_with("z3") && folder != "smt") {
-      found.push_back(fmt::format("{} includes Z3", file));
+      found.push_back(formatted("{} includes Z3", file));
     } else if (!is_library && !may_include(folder, folder_of(header))) {
-      found.push_back(fmt::format("{} may not include {}", file, header));
+      found.push_back(formatted("{} may not include {}", file, header));
     }
   }
   return found;

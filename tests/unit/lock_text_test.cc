@@ -121,7 +121,7 @@ TEST(LockText, RefusesEveryCutWithinAnEntry) {
 void expect_error(std::string_view line, const std::string& damage, const std::string& cause) {
   SCOPED_TRACE(damage);
   std::string text = "\n" + format_lock(two_entries());
-  const size_t newline = text.find(fmt::format("\n{}", line));
+  const size_t newline = text.find(formatted("\n{}", line));
   ASSERT_NE(newline, std::string::npos);
   const size_t begin = newline + 1;
   text.replace(begin, text.find('\n', begin) - begin, damage);
@@ -129,7 +129,7 @@ void expect_error(std::string_view line, const std::string& damage, const std::s
 
   const auto lock = parse_lock(text, "sub/hone.lock");
   ASSERT_FALSE(lock);
-  EXPECT_THAT(lock.error().message, StartsWith(fmt::format("sub/hone.lock:{}: ", number)));
+  EXPECT_THAT(lock.error().message, StartsWith(formatted("sub/hone.lock:{}: ", number)));
   EXPECT_THAT(lock.error().message, HasSubstr(cause));
   EXPECT_THAT(lock.error().message, Not(HasSubstr("\x1b")));
   EXPECT_EQ(lock.error().exit, Exit::BadInput);

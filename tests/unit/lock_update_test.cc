@@ -152,7 +152,7 @@ TEST_F(UpdateLock, ConcurrentProcessesLoseNothingAndSeeNoHalfWrittenFile) {
       for (size_t turn = 0; turn < kTurns; ++turn) {
         const auto slow_edit = [&](Lock& lock) {
           usleep(1000);  // Lets the others overtake, if they can.
-          lock.push_back(sample_entry(fmt::format("{}-{}.c", writer, turn)));
+          lock.push_back(sample_entry(formatted("{}-{}.c", writer, turn)));
         };
         if (!update_lock(path, slow_edit) || !read_lock(path)) return false;
       }

@@ -28,7 +28,7 @@ class Trials : public testing::TestWithParam<const char*> {};
 TEST_P(Trials, LlvmTakesEverythingInThePool) {
   const test::Scratch scratch;
   const std::string hone = resolved("/proc/self/exe").parent_path() / "hone";
-  Build build = Build::create({hone, "cc", "-Oz", "-c", fmt::format("--target={}", GetParam()),
+  Build build = Build::create({hone, "cc", "-Oz", "-c", formatted("--target={}", GetParam()),
                                scratch.write("a.c", kEveryShape), "-o", scratch.folder() / "a.o"},
                               "", scratch.write("hone.lock", "hone-lock 1\n"))
                     .value();

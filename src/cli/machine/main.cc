@@ -7,8 +7,8 @@ int main(int count, char** arguments) {
     app.require_subcommand(1);
     app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
       const bool stray = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
-      return fmt::format("hone: {}\n{}\n", error.what(),
-                         stray ? "Flags for clang go after --." : "See --help.");
+      return formatted("hone: {}\n{}\n", error.what(),
+                       stray ? "Flags for clang go after --." : "See --help.");
     });
     // What follows -- is clang's, even where a file's name is still missing.
     const auto own = std::find(arguments, arguments + count, std::string_view("--")) - arguments;

@@ -1,13 +1,12 @@
 #include "cli/machine/verify.h"
 
-#include <fmt/ranges.h>
-
 #include <future>
 #include <set>
 
 #include "assembly/source.h"
 #include "compile/driver.h"
 #include "prove/prove.h"
+#include "support/format.h"
 #include "support/progress.h"
 
 namespace hone {
@@ -63,7 +62,7 @@ Result<machine::Interface> choose_interface(const Arguments& arguments,
       !(are_alike(first.interface->inputs, second.interface->inputs) &&
         are_alike(first.interface->outputs, second.interface->outputs)))
     return bad_input("'{}' has different signatures in {}", arguments.function,
-                     fmt::join(arguments.files, " and "));
+                     join(arguments.files, " and "));
   const auto& typed = first.interface ? first.interface : second.interface;
   machine::Interface interface = typed.value_or(machine::Interface());
   interface.allows_any_nan = first.interface.has_value();
@@ -96,7 +95,7 @@ Result<Measure> measure(const assembly::Assembler& assembler, const Function& fu
       if (!assembler.has(feature)) result.features.emplace(feature, line.where + ": " + line.text);
     }
     if (traces) {
-      fmt::print(stderr, "{}: {:<40} {:>2} bytes, latency {:>2}, one in {:.2f} cycles\n",
+      print_line(stderr, "{}: {:<40} {:>2} bytes, latency {:>2}, one in {:.2f} cycles",
                  printable(line.where), printable(line.text), cost->bytes, cost->latency,
                  cost->cycles_apart);
     }
@@ -106,8 +105,7 @@ Result<Measure> measure(const assembly::Assembler& assembler, const Function& fu
 
 Result<Report> examine(const Arguments& arguments, Clock::time_point deadline) {
   decide::Effort effort = {deadline, usable_cores()};
-  if (arguments.trace)
-    effort.trace = [](std::string_view step) { fmt::print(stderr, "{}\n", step); };
+  if (arguments.trace) effort.trace = [](std::string_view step) { print_line(stderr, "{}", step); };
   const auto toolchain = HONE_TRY(
       assembly::choose_toolchain(clang_path(Language::C), arguments.flags, arguments.description));
   const auto load = [&](size_t index) {
@@ -118,8 +116,8 @@ Result<Report> examine(const Arguments& arguments, Clock::time_point deadline) {
   auto second = later_one.get();
   if (!first &&
       (second || second.error().exit == Exit::Undecided || first.error().exit != Exit::Undecided))
-    return tl::unexpected(first.error());
-  if (!second) return tl::unexpected(second.error());
+    return std::unexpected(first.error());
+  if (!second) return std::unexpected(second.error());
   const Pair pair = {std::move(*first), std::move(*second)};
 
   Report report;
@@ -145,8 +143,8 @@ Result<Report> examine(const Arguments& arguments, Clock::time_point deadline) {
 
 std::string name_of(const prove::Input& input) {
   if (!input.address) return input.name;
-  return fmt::format("{} at {:#x}{}", counted(input.width / 8, "byte"), *input.address,
-                     input.name.empty() ? "" : " (" + input.name + ")");
+  return formatted("{} at {:#x}{}", counted(input.width / 8, "byte"), *input.address,
+                   input.name.empty() ? "" : " (" + input.name + ")");
 }
 
 Json as_json(const Report& report) {
@@ -161,9 +159,9 @@ Json as_json(const Report& report) {
   object["inputs"] = Json::array();
   for (const prove::Input& input : report.counterexample->inputs) {
     Json row = {{"name", input.address ? "memory" : input.name},
-                {"value", fmt::format("{:#x}", input.value)}};
+                {"value", formatted("{:#x}", input.value)}};
     if (input.address)
-      row.update({{"address", fmt::format("{:#x}", *input.address)}, {"bytes", input.width / 8}});
+      row.update({{"address", formatted("{:#x}", *input.address)}, {"bytes", input.width / 8}});
     if (input.address && !input.name.empty()) row["global"] = input.name;
     object["inputs"].push_back(row);
   }
@@ -178,20 +176,20 @@ Json as_json(const Report& report) {
 
 void print_difference(const Arguments& arguments, const prove::Counterexample& found) {
   const auto print_rest = [](size_t count) {
-    if (count > kRowsShown) fmt::print("  and {} more, which --json lists\n", count - kRowsShown);
+    if (count > kRowsShown) print_line("  and {} more, which --json lists", count - kRowsShown);
   };
-  fmt::print("{} differs{}\n", printable(arguments.function),
+  print_line("{} differs{}", printable(arguments.function),
              found.inputs.empty() ? " on every input" : " on this input:");
   for (const prove::Input& input :
        std::span(found.inputs).first(std::min(kRowsShown, found.inputs.size())))
-    fmt::print("  {} = {}\n", printable(name_of(input)), value_text(input));
+    print_line("  {} = {}", printable(name_of(input)), value_text(input));
   print_rest(found.inputs.size());
   const size_t width = std::max(arguments.files[0].size(), arguments.files[1].size());
   for (const auto& [what, in] :
        std::span(found.differences).first(std::min(kRowsShown, found.differences.size()))) {
-    fmt::print("{}:\n", printable(what));
+    print_line("{}:", printable(what));
     for (size_t at = 0; at < 2; ++at)
-      fmt::print("  {:<{}}  {}\n", printable(arguments.files[at]), width, printable(in[at]));
+      print_line("  {:<{}}  {}", printable(arguments.files[at]), width, printable(in[at]));
   }
   print_rest(found.differences.size());
 }
@@ -199,23 +197,23 @@ void print_difference(const Arguments& arguments, const prove::Counterexample& f
 void print(const Arguments& arguments, const Report& report) {
   if (report.counterexample) {
     print_difference(arguments, *report.counterexample);
-    for (const std::string& note : report.notes) fmt::print("{}\n", note);
+    for (const std::string& note : report.notes) print_line("{}", note);
     return;
   }
-  fmt::print("{} is proved equal\n", printable(arguments.function));
+  print_line("{} is proved equal", printable(arguments.function));
   for (size_t at = 0; at < 2; ++at) {
     const Measure& measure = report.measures[at];
     std::string needs;
     for (const auto& [feature, line] : measure.features)
       needs += (needs.empty() ? ", needs " : ", ") + feature;
-    fmt::print("  {}: {}, {}{}\n", printable(arguments.files[at]),
+    print_line("  {}: {}, {}{}", printable(arguments.files[at]),
                counted(measure.instructions, "instruction"), counted(measure.bytes, "byte"), needs);
   }
 }
 
 Result<Exit> conclude(const Arguments& arguments, const Result<Report>& report,
                       Clock::time_point start) {
-  if (!report && report.error().exit != Exit::Undecided) return tl::unexpected(report.error());
+  if (!report && report.error().exit != Exit::Undecided) return std::unexpected(report.error());
   if (arguments.json) {
     Json object = report ? as_json(*report)
                          : Json{{"verdict", "undecided"}, {"reason", report.error().message}};
@@ -224,7 +222,7 @@ Result<Exit> conclude(const Arguments& arguments, const Result<Report>& report,
   } else if (report) {
     print(arguments, *report);
   } else {
-    fmt::print("{}: could not decide\n  {}\n", printable(arguments.function),
+    print_line("{}: could not decide\n  {}", printable(arguments.function),
                printable(report.error().message));
   }
   if (!report) return Exit::Undecided;
@@ -239,7 +237,7 @@ Result<Exit> run(const Arguments& arguments) {
     return conclude(arguments, report.get(), start);
   // Neither clang nor LLVM's assembler can be asked to stop.
   std::ignore = conclude(
-      arguments, tl::unexpected(Error{"the time allowed has passed", Exit::Undecided}), start);
+      arguments, std::unexpected(Error{"the time allowed has passed", Exit::Undecided}), start);
   std::fflush(stdout);
   std::_Exit(static_cast<int>(Exit::Undecided));
 }

@@ -115,7 +115,7 @@ class Outlining {
     LLVMContext& context = module_.getContext();
     Function* function = Function::Create(FunctionType::get(Type::getVoidTy(context), false),
                                           GlobalValue::InternalLinkage,
-                                          fmt::format("{}_{}", kOutlinedName, made_++), module_);
+                                          formatted("{}_{}", kOutlinedName, made_++), module_);
     ReturnInst::Create(context, BasicBlock::Create(context, "", function));
     for (const auto kind : {Attribute::MinSize, Attribute::OptimizeForSize, Attribute::NoUnwind}) {
       function->addFnAttr(kind);

@@ -22,7 +22,7 @@ class Expander {
       throw Mistake(why);
     };
     if (!included_.insert(file.lexically_normal()).second || included_.size() > kMaxNesting)
-      refuse(fmt::format("{} is included twice, or after {} others", file.string(), kMaxNesting));
+      refuse(formatted("{} is included twice, or after {} others", file.string(), kMaxNesting));
     const auto text = read_(file);
     if (!text) refuse(text.error().message);
     if (text->size() > kMaxFileBytes) refuse(file.string() + " is larger than 4 MiB");

@@ -22,8 +22,8 @@ class Elaborator {
     try {
       run(shape_.forms[0]->meaning, frame);
     } catch (const Mistake& mistake) {
-      throw Mistake(fmt::format("{}\n  in '{}' at {}", mistake.what(), shape_.name(),
-                                shape_.forms[0]->at.text()));
+      throw Mistake(formatted("{}\n  in '{}' at {}", mistake.what(), shape_.name(),
+                              shape_.forms[0]->at.text()));
     }
     if (frame.result) reject(*frame.result->at, "an instruction has no result; assign it");
     return recorder_.finish();
@@ -109,7 +109,7 @@ class Elaborator {
     } catch (const Mistake& mistake) {
       if (++calls_shown_ > kCallsShown) throw;
       throw Mistake(
-          fmt::format("{}\n  in '{}', called at {}", mistake.what(), name.text, syntax.at.text()));
+          formatted("{}\n  in '{}', called at {}", mistake.what(), name.text, syntax.at.text()));
     }
     if (frame.result) frame.result->at = &syntax.at;
     return frame.result;

@@ -73,7 +73,7 @@ class Parser {
   }
 
   void expect(std::string_view text) {
-    if (!accept(text)) lack(fmt::format("'{}'", text));
+    if (!accept(text)) lack(formatted("'{}'", text));
   }
 
   Syntax take(Kind kind, std::string_view wanted) {

@@ -1,12 +1,12 @@
 // A description as it is written. docs/descriptions.md gives the language.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "support/format.h"
 
 namespace hone::machine {
 
@@ -15,7 +15,7 @@ struct Position {
   uint32_t line = 1;
   uint32_t column = 1;
 
-  std::string text() const { return fmt::format("{}:{}:{}", *file, line, column); }
+  std::string text() const { return formatted("{}:{}:{}", *file, line, column); }
 };
 
 // Thrown within this folder, and made an Error where a description is loaded.
@@ -24,8 +24,8 @@ struct Mistake : std::runtime_error {
 };
 
 template <class... Args>
-[[noreturn]] void reject(const Position& at, fmt::format_string<Args...> format, Args&&... args) {
-  throw Mistake(at.text() + ": " + fmt::format(format, std::forward<Args>(args)...));
+[[noreturn]] void reject(const Position& at, std::format_string<Args...> format, Args&&... args) {
+  throw Mistake(at.text() + ": " + formatted(format, std::forward<Args>(args)...));
 }
 
 // The comments give the parts.

@@ -42,8 +42,10 @@ Result<Version> Snapshot::take(const Paths& paths, const fs::path& folder) {
   auto snapshot = std::make_shared<Snapshot>();
   for (const fs::path& path : paths) {
     const File& file = snapshot->files_.emplace_back(
-        path, folder / fmt::format("{}.{}.copy", fmt::ptr(snapshot.get()), snapshot->files_.size()),
-        path.parent_path() / fmt::format(".hone.{}.tmp", getpid()));
+        path,
+        folder /
+            formatted("{}.{}.copy", static_cast<void*>(snapshot.get()), snapshot->files_.size()),
+        path.parent_path() / formatted(".hone.{}.tmp", getpid()));
     if (!copy_whole(file.path, file.copy)) {
       return failure("{}: cannot keep a copy: {}", file.path, std::strerror(errno));
     }

@@ -21,7 +21,7 @@ PartServer::PartServer(const Record& unit, Launched launched, fs::path folder)
 
 std::optional<fs::path> PartServer::compile(PartRequest request, const Stop& stop,
                                             std::optional<double> usual_seconds) const {
-  request.path = folder_ / fmt::format("{}.part", gettid());
+  request.path = folder_ / formatted("{}.part", gettid());
   Workers worker(Channel(Descriptor(fcntl(launched_.control.descriptor(), F_DUPFD_CLOEXEC, 0))), 1);
   const Job job{.request = request,
                 .cpu_seconds = usual_seconds ? 2 + (6 * *usual_seconds) : 10 + (4 * unit_.seconds)};

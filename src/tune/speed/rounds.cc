@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "support/format.h"
 #include "support/interrupt.h"
 
 namespace hone {
@@ -126,7 +127,7 @@ void Rounds::score(const Changes& changes, const Entrant& entrant) {
     if (!entrant.fault.empty()) ratio = 2;
     search.trial_of(variant).cost = std::llround(static_cast<double>(search.cost) * ratio);
     if (!options_.trace) continue;
-    fmt::print(stderr, "{} ({:.0f}%): {:.3f}{} {}: {}\n", target.name, 100 * search.share,
+    print_line(stderr, "{} ({:.0f}%): {:.3f}{} {}: {}", target.name, 100 * search.share,
                verdict.ratio, verdict.wins ? " wins" : "", entrant.fault,
                describe(variant->recipe));
   }
@@ -183,7 +184,7 @@ Result<> Rounds::round(size_t width, Clock::time_point deadline) {
   if (!entrants.empty()) typical = HONE_TRY(track_.race(incumbent_, entrants, deadline));
   progress_.trials += entrants.size();
   if (options_.trace) {
-    fmt::print(stderr, "{} candidates: {:.2f} s compiling, {:.2f} s building, {:.2f} s timing\n",
+    print_line(stderr, "{} candidates: {:.2f} s compiling, {:.2f} s building, {:.2f} s timing",
                entrants.size(), seconds_between(began, compiled_at),
                seconds_between(compiled_at, built_at), seconds_since(built_at));
   }

@@ -134,7 +134,7 @@ std::string describe(const FunctionRecipe& recipe) {
   std::string text = pool::names(pool::function_settings(), recipe.settings);
   if (!recipe.passes.empty()) text += "; passes " + pool::names(pool::passes(), recipe.passes);
   for (const auto& [loop, settings] : recipe.loops) {
-    text += fmt::format("; loop {} {}", loop, pool::names(pool::loop_settings(), settings));
+    text += formatted("; loop {} {}", loop, pool::names(pool::loop_settings(), settings));
   }
   return text;
 }

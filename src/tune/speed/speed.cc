@@ -57,7 +57,7 @@ class SpeedTuning {
     Recipes found;
     auto done = search(found);
     if (done || done.error().exit == Exit::Interrupted) done = close(std::move(found));
-    if (!done) return tl::unexpected(blame_edits(done.error(), records_));
+    if (!done) return std::unexpected(blame_edits(done.error(), records_));
     restorer_->release();
     result_.trials = static_cast<double>(progress_.trials);
     result_.seconds = seconds_since(began_);
@@ -79,12 +79,12 @@ class SpeedTuning {
   }
 
   std::string describe_progress() const {
-    if (const char* stage = stage_) return fmt::format("hone: {}", stage);
+    if (const char* stage = stage_) return formatted("hone: {}", stage);
     const auto left = static_cast<uint64_t>(std::clamp(seconds_left(), 0.0, 1e7));
-    return fmt::format(
+    return formatted(
         "hone: about {:.2f} times as fast, {} trials{}", progress_.speedup.load(),
         progress_.trials.load(),
-        options_.budget_seconds ? fmt::format(", {}:{:02} left", left / 60, left % 60) : "");
+        options_.budget_seconds ? formatted(", {}:{:02} left", left / 60, left % 60) : "");
   }
 
   Result<> keep_originals() {
@@ -127,7 +127,7 @@ class SpeedTuning {
   Result<> search(Recipes& found) {
     const double needed = build_.seconds() + (4 * workload_.seconds()) + closing_seconds();
     if (needed > seconds_left()) {
-      result_.notes.push_back(fmt::format(
+      result_.notes.push_back(formatted(
           "nothing was tried: with a build of {:.1f} s and a workload of {:.2f} s, the budget must "
           "be at least {:.0f}s",
           build_.seconds(), workload_.seconds(),
@@ -182,7 +182,7 @@ class SpeedTuning {
     }
     for (const auto& [fault, count] : faults) {
       result_.notes.push_back(
-          fmt::format("rejected {} candidate{} that {}", count, count == 1 ? "" : "s", fault));
+          formatted("rejected {} candidate{} that {}", count, count == 1 ? "" : "s", fault));
     }
     return searched;
   }
@@ -207,7 +207,9 @@ class SpeedTuning {
     const std::string fault = HONE_TRY(build_for_real(found, true));
     if (fault.empty()) return {};
     const auto passes = [&](const Recipes& recipes) {
-      return build_for_real(recipes, true).map([](const std::string& why) { return why.empty(); });
+      return build_for_real(recipes, true).transform([](const std::string& why) {
+        return why.empty();
+      });
     };
     // Without recipes of their own, units fall back to the lock file's, which may be at fault too.
     for (const auto& [input, recipe] : found) stored_.recipes.erase(input);

@@ -1,6 +1,7 @@
 #include "tune/speed/starts.h"
 
 #include "recipe/pool.h"
+#include "support/format.h"
 
 namespace hone {
 namespace {
@@ -50,7 +51,7 @@ Result<Start> choose_start(const Workshop& workshop, const std::vector<Recipes>&
     took = seconds_since(turn);
     const Verdict verdict = entrant.changes.begin()->second;
     if (options.trace) {
-      fmt::print(stderr, "start '{}': {:.3f}{} {}\n",
+      print_line(stderr, "start '{}': {:.3f}{} {}",
                  pool::names(pool::module_settings(), start.begin()->second.settings),
                  verdict.ratio, verdict.wins ? " wins" : "", entrant.fault);
     }

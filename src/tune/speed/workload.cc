@@ -25,7 +25,7 @@ constexpr const char* kRunVariable = "HONE_RUN";
 
 // A program may leave its process group, as timeout(1) does, but it keeps its environment.
 void end_strays(const fs::path& session) {
-  const std::string mark = fmt::format("{}={}", kRunVariable, session.string()) + '\0';
+  const std::string mark = formatted("{}={}", kRunVariable, session.string()) + '\0';
   for (bool found = true; std::exchange(found, false);) {
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
@@ -132,7 +132,7 @@ Result<Run> Workload::run(const Version& version, double limit_seconds, bool sam
   if (seen.run.fault.empty() && seen.behaviour != expected_) {
     seen.run.fault = seen.behaviour.status == 0
                          ? kOtherOutput
-                         : fmt::format("failed with exit status {}", seen.behaviour.status);
+                         : formatted("failed with exit status {}", seen.behaviour.status);
   }
   return seen.run;
 }
@@ -172,7 +172,7 @@ Result<> Workload::calibrate(const Paths& outputs, double seconds_left) {
       1000 * seconds_, 1000 * kLeastSeconds);
 }
 
-tl::unexpected<Error> varies(const std::string& fault) {
+std::unexpected<Error> varies(const std::string& fault) {
   return bad_input(
       "the --run command's output varies: with the same program, another run {}\n"
       "Its standard output shows that a candidate is right. Send times, dates and the like to "

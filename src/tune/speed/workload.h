@@ -19,7 +19,7 @@ struct Run {
 };
 
 // The error for a program that does not always do the same.
-tl::unexpected<Error> varies(const std::string& fault);
+std::unexpected<Error> varies(const std::string& fault);
 
 class Workload {
  public:

@@ -100,10 +100,9 @@ TEST(Decide, FindsTheOneInputBehindAProduct) {
     ASSERT_EQ(decision.verdict, Verdict::Possible);
     EXPECT_EQ(decision.assignment.values[x], secret);
     const Term is_other = terms.negate(terms.with_constant(Op::Equal, x, secret));
-    if (width == 16)
-      EXPECT_EQ(
-          decide::decide(terms, {{terms.negate(hit)}, {is_other}}, circuits, patient()).verdict,
-          Verdict::Impossible);
+    if (width != 16) continue;
+    EXPECT_EQ(decide::decide(terms, {{terms.negate(hit)}, {is_other}}, circuits, patient()).verdict,
+              Verdict::Impossible);
   }
 }
 

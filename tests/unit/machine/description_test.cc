@@ -120,7 +120,7 @@ TEST(Description, MistakesAreNamedByLineAndColumn) {
     const auto description = checked(std::string(kToy) + line.erase(column, 1) + "\n");
     ASSERT_FALSE(description) << line;
     EXPECT_THAT(description.error().message,
-                AllOf(StartsWith(fmt::format("toy.hone:20:{}: ", column + 1)), HasSubstr(cause)));
+                AllOf(StartsWith(formatted("toy.hone:20:{}: ", column + 1)), HasSubstr(cause)));
     EXPECT_EQ(description.error().exit, Exit::BadInput);
   }
 }

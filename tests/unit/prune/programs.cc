@@ -1,7 +1,6 @@
 #include "programs.h"
 
-#include <fmt/format.h>
-
+#include "support/format.h"
 #include "support/random.h"
 
 namespace hone::test {
@@ -22,7 +21,7 @@ class Writer {
         builder_(module.getContext()),
         type_(builder_.getIntNTy(width_)),
         flags_(random_.pick(std::array{0.0, 0.15, 0.5})) {
-    module.setDataLayout(fmt::format("p:{}:8", width_));
+    module.setDataLayout(formatted("p:{}:8", width_));
     const SmallVector<Type*> inputs(kInputBits / width_, type_);
     function_ = Function::Create(FunctionType::get(builder_.getVoidTy(), inputs, false),
                                  GlobalValue::ExternalLinkage, "program", module);
