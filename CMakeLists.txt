@@ -77,7 +77,8 @@ hone_library(machine hone_term)
 hone_library(prove hone_decide hone_machine)
 
 # The descriptions are built in, as pairs of strings.
-file(GLOB descriptions CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} targets/*/*.hone)
+file(GLOB descriptions CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} targets/*/*.hone
+  targets/*/*.rules)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptions})
 foreach(path ${descriptions})
   file(READ ${path} text)
@@ -104,12 +105,16 @@ hone_uses_llvm(hone_prune)
 hone_library(assembly hone_machine)
 hone_uses_llvm(hone_assembly)
 
+hone_library(superopt hone_assembly hone_prove)
+# GCC would move sets of cells through vector registers, which stalls.
+target_compile_options(hone_superopt PRIVATE -fno-tree-slp-vectorize)
+
 function(hone_plugin name)
   add_library(${name} MODULE ${ARGN})
   set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE hone_prune)
   hone_uses_llvm(${name})
-  target_link_options(${name} PRIVATE -Wl,--no-undefined)
+  target_link_options(${name} PRIVATE LINKER:--no-undefined,--as-needed)
 endfunction()
 
 hone_plugin(hone-prune src/prune/plugin.cc)
@@ -117,7 +122,7 @@ hone_plugin(hone-prune src/prune/plugin.cc)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
 list(FILTER plugin_sources EXCLUDE REGEX "/(driver|repeats).cc$")
 hone_plugin(hone-plugin ${plugin_sources})
-target_link_libraries(hone-plugin PRIVATE hone_driver)
+target_link_libraries(hone-plugin PRIVATE hone_driver hone_superopt)
 
 hone_library(tune hone_driver hone_search)
 
@@ -126,7 +131,7 @@ target_link_libraries(hone_cli PUBLIC hone_driver CLI11::CLI11)
 
 file(GLOB machine_cli_sources CONFIGURE_DEPENDS src/cli/machine/*.cc)
 add_executable(hone-machine ${machine_cli_sources})
-target_link_libraries(hone-machine PRIVATE hone_cli hone_assembly hone_prove)
+target_link_libraries(hone-machine PRIVATE hone_cli hone_superopt)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/common.cc$")

@@ -52,6 +52,7 @@ Result<> Session::parse(llvm::MCStreamer& streamer, bool follows_lines) {
   const std::unique_ptr<llvm::MCTargetAsmParser> target(
       tools.target->createMCAsmParser(*tools.cpu, *parser, *tools.instructions, tools.options));
   parser->setTargetParser(*target);
+  parsing = parser.get();
   // GNU as knows more about these than LLVM does, and they change no code.
   const auto skip = [](llvm::MCAsmParserExtension* self, llvm::StringRef /*name*/,
                        llvm::SMLoc /*at*/) {
@@ -143,8 +144,24 @@ Result<Cost> Assembler::cost(const machine::Instruction& instruction) const {
   if (const llvm::MCSchedClassDesc& timing = *model.getSchedClassDesc(kind); timing.isValid()) {
     cost.latency = std::max(0, llvm::MCSchedModel::computeInstrLatency(cpu, timing));
     cost.cycles_apart = llvm::MCSchedModel::getReciprocalThroughput(cpu, timing);
+    const auto add = [&](size_t port, double uses, double units) {
+      if (port < kMaxPorts && uses > 0 && units > 0) cost.ports.emplace_back(port, uses / units);
+    };
+    add(0, timing.NumMicroOps, model.IssueWidth);
+    for (const auto& use :
+         std::span(cpu.getWriteProcResBegin(&timing), cpu.getWriteProcResEnd(&timing)))
+      add(use.ProcResourceIdx, use.ReleaseAtCycle - use.AcquireAtCycle,
+          model.getProcResource(use.ProcResourceIdx)->NumUnits);
   }
   return cost;
+}
+
+std::optional<machine::Instruction> Assembler::reread(
+    const machine::Instruction& instruction) const {
+  Session session(*tools_, print(instruction), "");
+  const auto assembled = assemble(session);
+  if (!assembled) return {};
+  return match(*instruction.shape->description, session.print(assembled->first));
 }
 
 }  // namespace hone::assembly

@@ -14,10 +14,14 @@ struct Cpu {
 
 Cpu host_cpu();
 
+// The first is the front end, through which every instruction goes.
+inline constexpr size_t kMaxPorts = 64;
+
 struct Cost {
   unsigned bytes = 0;
   unsigned latency = 0;
   double cycles_apart = 0;  // Between the starts of independent ones: the reciprocal throughput.
+  std::vector<std::pair<uint8_t, float>> ports = {};  // For how long it keeps each one busy.
 };
 
 // Whose lines a listing names.
@@ -37,6 +41,11 @@ class Assembler {
 
   // An error if it cannot be encoded. A jump is taken to be near its target.
   Result<Cost> cost(const machine::Instruction& instruction) const;
+
+  // What the assembler makes of the instruction's text. It may choose another form.
+  std::optional<machine::Instruction> reread(const machine::Instruction& instruction) const;
+
+  const Tools& tools() const { return *tools_; }
 
  private:
   explicit Assembler(std::shared_ptr<const Tools> tools) : tools_(std::move(tools)) {}

@@ -215,8 +215,12 @@ Result<machine::Listing> Assembler::read(const machine::Description& description
                                          std::string_view text, const std::string& file,
                                          Lines lines) const {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  Session session(*tools_, respelt(description, text), file);
-  return Reader(session, description, HONE_TRY(record(session, file, lines))).listing(file);
+  std::string plain = respelt(description, text);
+  Session session(*tools_, plain, file);
+  machine::Listing listing =
+      Reader(session, description, HONE_TRY(record(session, file, lines))).listing(file);
+  listing.text = std::move(plain);
+  return listing;
 }
 
 }  // namespace hone::assembly

@@ -1,5 +1,7 @@
 #include "assembly/recording.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <regex>
 #include <set>
 
@@ -9,6 +11,7 @@ namespace {
 // Of a larger section, only the layout is kept.
 constexpr uint64_t kMaxKeptBytes = 64 << 20;
 constexpr size_t kMaxInstructions = 5'000'000;
+constexpr size_t kLongestStatement = 1 << 16;
 
 class Recorder : public Listener {
  public:
@@ -28,6 +31,7 @@ class Recorder : public Listener {
     const auto& usual = session_.tools.cpu->getFeatureBits();
     Statement statement = {{session_.print(instruction), where()}};
     if (lines_ != Lines::Compiled) statement.line.text = as_written(statement.line.text);
+    locate(statement.line);
     if ((cpu.getFeatureBits() & usual) == usual) statement.instruction = instruction;
     section.statements.push_back(std::move(statement));
   }
@@ -172,6 +176,32 @@ class Recorder : public Listener {
     return formatted("{}:{}", source_line_, line_ + line_shift_);
   }
 
+  void locate(machine::Line& line) {
+    const llvm::SourceMgr& sources = session_.sources;
+    const size_t last_end = std::exchange(last_end_, 0);
+    if (sources.FindBufferContainingLoc(getStartTokLoc()) != sources.getMainFileID()) return;
+    const llvm::StringRef text = sources.getMemoryBuffer(sources.getMainFileID())->getBuffer();
+    const llvm::MCAsmInfo& syntax = *session_.tools.syntax;
+    const auto statement = [&](llvm::StringRef rest) {
+      return rest.split('\n').first.split(syntax.getCommentString()).first;
+    };
+    line.start = getStartTokLoc().getPointer() - text.data();
+    const llvm::StringRef own = statement(text.substr(line.start, kLongestStatement))
+                                    .split(syntax.getSeparatorString())
+                                    .first;
+    if (own.contains("/*") || own.contains('"') || own.size() == kLongestStatement) return;
+    last_end_ = line.end = line.start + own.rtrim().size();
+    line.is_in_other_syntax = session_.parsing->getAssemblerDialect() != 0;
+    line.follows_directly =
+        last_end != 0 &&
+        llvm::all_of(llvm::split(text.slice(last_end, line.start), '\n'),
+                     [&](llvm::StringRef between) {
+                       const llvm::StringRef word = llvm::getToken(statement(between)).first;
+                       return word.empty() || word == ".loc" ||
+                              statement(between).trim() == syntax.getSeparatorString();
+                     });
+  }
+
   // Labels that are numbers get other names.
   std::string as_written(const std::string& printed) const {
     if (printed.find(".Ltmp") == std::string::npos) return printed;
@@ -204,6 +234,7 @@ class Recorder : public Listener {
   size_t markers_read_ = 0;
   size_t line_shift_ = 0;
   size_t count_ = 0;
+  size_t last_end_ = 0;
   std::map<llvm::MCSectionSubPair, Section*> sections_;
   std::set<const llvm::MCSymbol*> locals_;
 };

@@ -35,6 +35,7 @@ class Session {
   const Tools& tools;
   llvm::SourceMgr sources;
   llvm::MCContext context;
+  llvm::MCAsmParser* parsing = nullptr;  // While it runs.
 
  private:
   void report(const llvm::SMDiagnostic& diagnostic);

@@ -130,24 +130,26 @@ Result<std::unique_ptr<llvm::Module>> parse_ir(std::string_view text, const std:
   return module;
 }
 
-Result<> check_accesses(const llvm::Function& function, const fs::path& file) {
-  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+void inspect(const llvm::Function& typed, const fs::path& file, Function& function) {
+  for (const llvm::Instruction& instruction : llvm::instructions(typed)) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    function.has_inline_assembly |= call != nullptr && call->isInlineAsm();
     const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
     const bool is_local =
         pointer != nullptr && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
     if (is_local || (!instruction.isVolatile() && !instruction.isAtomic())) continue;
     const llvm::DebugLoc& at = instruction.getDebugLoc();
-    return std::unexpected(
-        Error{formatted("{}:{}: a volatile or atomic access", file.string(), at ? at.getLine() : 0),
-              Exit::Undecided});
+    function.obstacle =
+        formatted("{}:{}: a volatile or atomic access", file.string(), at ? at.getLine() : 0);
+    return;
   }
-  return {};
 }
 
 class Loader {
  public:
-  Loader(const Toolchain& toolchain, const fs::path& file, const fs::path& folder)
-      : toolchain_(toolchain), file_(file), folder_(folder) {}
+  Loader(const Toolchain& toolchain, const fs::path& file, const fs::path& folder,
+         const std::vector<std::string>& flags)
+      : toolchain_(toolchain), file_(file), folder_(folder), flags_(flags) {}
 
   Result<machine::Listing> listing(std::string_view text, Lines lines) const {
     if (text.size() > kMaxAssemblyBytes)
@@ -160,6 +162,7 @@ class Loader {
     const fs::path output = folder_ / "output";
     std::vector<std::string> command = {toolchain_.clang};
     std::ranges::copy(toolchain_.flags, std::back_inserter(command));
+    command.append_range(flags_);
     std::ranges::copy(own, std::back_inserter(command));
     command.insert(command.end(), {"-w", "-fno-lto", "-o", output, "--", input});
     HONE_CHECK(run_clang(command, folder_));
@@ -167,25 +170,23 @@ class Loader {
   }
 
   Result<Function> compiled(const fs::path& input, const std::string& name) const {
-    const std::vector<std::string> common = {"-S", "-gline-tables-only",
-                                             "-fno-discard-value-names"};
-    const std::string assembly = HONE_TRY(compile(input, common));
+    const std::string assembly = HONE_TRY(compile(input, {"-S"}));
     Function function =
         HONE_TRY(find_function(HONE_TRY(listing(assembly, Lines::Compiled)), file_, name));
-    std::vector<std::string> flags = common;
-    flags.emplace_back("-emit-llvm");
-    const std::string text = HONE_TRY(compile(input, flags));
+    const std::string text =
+        HONE_TRY(compile(input, {"-S", "-emit-llvm", kSourceLines, "-fno-discard-value-names"}));
     llvm::LLVMContext context;
     const auto module = HONE_TRY(parse_ir(text, file_, context, nullptr));
     const llvm::Function* typed = module->getFunction(function.symbol);
     if (typed == nullptr) return function;
-    HONE_CHECK(check_accesses(*typed, file_));
-    auto interface = interface_of(*typed, toolchain_.description->convention);
-    if (!interface) {
-      interface.error().message.insert(0, function.listing.lines[function.entry].where + ": ");
-      return std::unexpected(interface.error());
+    inspect(*typed, file_, function);
+    const auto interface = interface_of(*typed, toolchain_.description->convention);
+    if (interface) {
+      function.interface = *interface;
+    } else if (function.obstacle.empty()) {
+      function.obstacle =
+          function.listing.lines[function.entry].where + ": " + interface.error().message;
     }
-    function.interface = *interface;
     return function;
   }
 
@@ -198,7 +199,9 @@ class Loader {
         !own.empty() && (own.getArch() != wanted.getArch() || !own.isOSBinFormatELF()))
       return bad_input("{}: this is IR for {}, not for {}", file_.string(), own.str(),
                        wanted.str());
-    if (llvm::identify_magic(text) != llvm::file_magic::bitcode) add_lines(*module, lines, file_);
+    if (llvm::identify_magic(text) != llvm::file_magic::bitcode &&
+        std::ranges::contains(flags_, std::string_view(kSourceLines)))
+      add_lines(*module, lines, file_);
     std::string lined;
     llvm::raw_string_ostream(lined) << *module;
     HONE_CHECK(write_atomically(folder_ / "lined.ll", lined));
@@ -209,6 +212,7 @@ class Loader {
   const Toolchain& toolchain_;
   const fs::path& file_;
   const fs::path& folder_;
+  const std::vector<std::string>& flags_;
 };
 
 }  // namespace
@@ -222,12 +226,18 @@ Result<Toolchain> choose_toolchain(const std::string& clang, const std::vector<s
   return Toolchain{clang, flags, std::move(machine), HONE_TRY(Assembler::create(cpu))};
 }
 
+Result<Function> read_function(const Toolchain& toolchain, std::string_view text,
+                               const fs::path& file, const std::string& name) {
+  return find_function(HONE_TRY(toolchain.assembler.read(*toolchain.description, text, file)), file,
+                       name);
+}
+
 Result<Function> load_function(const Toolchain& toolchain, const fs::path& file,
-                               const std::string& name) {
+                               const std::string& name, const std::vector<std::string>& flags) {
   const auto text = read_file(file);
   if (!text) return bad_input("{}", text.error().message);
   const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
-  const Loader loader(toolchain, file, folder.path());
+  const Loader loader(toolchain, file, folder.path(), flags);
   const std::string kind = llvm::StringRef(file.extension().string()).lower();
   if (file.extension() == ".S") {
     const std::string expanded = HONE_TRY(loader.compile(file, {"-E"}));

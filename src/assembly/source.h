@@ -23,11 +23,21 @@ struct Function {
   size_t entry = 0;
   std::string symbol = {};
   std::optional<machine::Interface> interface = {};  // Assembly has none.
+  // Why nothing can be proved of it, as for a volatile access, which machine code does not show.
+  std::string obstacle = {};
+  bool has_inline_assembly = false;
 };
 
-// `name` is a symbol, or the plain name of one C++ or Rust function. Undecided if its accesses to
-// memory are volatile or atomic, which machine code does not show.
+// `name` is a symbol, or the plain name of one C++ or Rust function. `flags` follow the
+// toolchain's.
 Result<Function> load_function(const Toolchain& toolchain, const fs::path& file,
-                               const std::string& name);
+                               const std::string& name, const std::vector<std::string>& flags);
+
+// From text that stands for the file.
+Result<Function> read_function(const Toolchain& toolchain, std::string_view text,
+                               const fs::path& file, const std::string& name);
+
+// Makes the code's lines those of its source.
+inline constexpr const char* kSourceLines = "-gline-tables-only";
 
 }  // namespace hone::assembly

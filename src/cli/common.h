@@ -14,6 +14,12 @@ using Action = std::function<Result<Exit>()>;
 inline constexpr const char* kVerifySummary =
     "Prove two versions of a function equal, or find an input on which they differ";
 
+inline constexpr const char* kSuperoptSummary =
+    "Search for a shorter or faster version of one function, and prove it";
+
+inline constexpr const char* kRewritesSummary =
+    "Prove the rewrites in hone.lock again: hone rewrites prove";
+
 // Prints the error, and returns its exit status.
 int fail(const Error& error);
 

@@ -30,6 +30,8 @@ int run_command(int count, char** arguments) {
   Action action;
   add_tune(app, action);
   add_report(app, action);
+  app.add_subcommand("superopt", kSuperoptSummary);
+  app.add_subcommand("rewrites", kRewritesSummary);
   app.add_subcommand("verify", kVerifySummary);
   return run_app(app, action, count, arguments);
 }
@@ -52,7 +54,7 @@ int run(int count, char** arguments) {
   if (name == "hone-c++") return compile(Language::Cxx, from(1));
   if (first == "cc") return compile(Language::C, from(2));
   if (first == "c++") return compile(Language::Cxx, from(2));
-  if (first == "verify") return hand_over(from(0));
+  if (first == "verify" || first == "superopt" || first == "rewrites") return hand_over(from(0));
   return run_command(count, arguments);
 }
 

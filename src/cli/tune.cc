@@ -160,6 +160,10 @@ void add_tune(CLI::App& app, Action& action) {
   command.add_option("--check", options.check, "Your tests; a recipe that fails them is dropped");
   command.add_option("--strategy", arguments->strategy, "How to search (default: local)")
       ->check(CLI::IsMember(strategies));
+  command.add_flag("!--no-rewrites", options.rewrites, "Leave out the superoptimizer");
+  command.add_option(
+      "--rule-cache", options.rule_cache,
+      "A folder for proved rewrites; 'off' to use neither a cache nor the starter set");
   command.add_flag("--json", arguments->json, "Print the result as one JSON object");
   command.add_flag("--trace", options.trace, "Print each step of the search");
   command.add_option("build", options.build, "The build command, after --")->required();

@@ -72,6 +72,7 @@ Result<> Compilation::take_from_session(const fs::path& session, Module& module,
     counts_ = session_file(session, record.id, kCounts);
     return {};
   }
+  if (is_file(session / kHarvesting)) harvest_ = session_file(session, input, kStretches);
   // Candidates are named by their input, which lets the reader skip the others.
   const std::string name = formatted("{:016x}", input);
   const Lock entries = HONE_TRY(
@@ -191,14 +192,16 @@ bool Compilation::before_code_generation(Module& module, TargetMachine& machine,
   }
   if (speed_ != nullptr) {
     generate_for_speed(module, machine);
+    settings_->set_rewrites({Goal::Speed, recipe_.rewrites, harvest_});
     return false;
   }
   if (control_) serve(*control_, setup_, start_, module, machine);
-  if (recipe_.empty()) return false;
+  if (recipe_.empty() && harvest_.empty()) return false;
   PassRunner runner(machine);
   start_.finish(module, runner);
   settings_ = new CodegenSettings(module.getContext(), machine, start_);
   apply_recipe(module, recipe_, runner, *settings_);
+  settings_->set_rewrites({Goal::Size, recipe_.rewrites, harvest_});
   return false;
 }
 

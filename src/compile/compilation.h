@@ -51,6 +51,7 @@ class Compilation {
   std::optional<Recorder> recorder_;
   std::optional<std::string> ready_object_;
   fs::path counts_;
+  fs::path harvest_;
 
   // In a tuner's server.
   std::optional<Channel> control_;

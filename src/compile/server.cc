@@ -33,7 +33,9 @@ void serve(const Channel& control, const Setup& setup, const StartOptions& start
   Pricer pricer(module, functions, setup.undefined, machine, runner, settings);
   serve_workers(control, [&](const nlohmann::json& request) {
     if (request.contains("function")) return or_null(pricer.price(request));
-    apply_recipe(module, request, runner, settings);
+    const Recipe recipe = request;
+    apply_recipe(module, recipe, runner, settings);
+    settings.set_rewrites({Goal::Size, recipe.rewrites});
     return or_null(Emitter(machine).measure(module));
   });
 }

@@ -132,6 +132,8 @@ CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
         config->insertPass(first->getTypeInfo(), new EnterFunction(*this));
         if (packs_unwinding_) config->insertPass(&LiveDebugValuesID, x86::make_unwind_packer());
         if (outlines_) config->insertPass(&MachineSanitizerBinaryMetadataID, x86::make_outliner());
+        if (target_ == pool::kX86 && (!rewrites_.rules.empty() || !rewrites_.harvest.empty()))
+          config->insertPass(&MachineSanitizerBinaryMetadataID, x86::make_rewriter(rewrites_));
       }),
       functions_(machine.getTargetTriple()) {
   context.setOptPassGate(*this);

@@ -9,6 +9,7 @@
 #include "compile/options.h"
 #include "compile/start.h"
 #include "recipe/recipe.h"
+#include "support/files.h"
 
 namespace hone {
 
@@ -37,6 +38,12 @@ class FunctionSettings {
   std::vector<std::string_view> skipped_;
 };
 
+struct Rewrites {
+  Goal goal = Goal::Size;
+  std::set<std::string> rules = {};
+  fs::path harvest = {};  // If not empty, it takes the code as it is before them.
+};
+
 // Holds for every code generation pipeline that is built and run while it lives. Settings that are
 // not admitted for the machine's target are ignored.
 class CodegenSettings : llvm::OptPassGate {
@@ -45,6 +52,8 @@ class CodegenSettings : llvm::OptPassGate {
                   const StartOptions& start);
 
   void set_module(const llvm::Module& module, const Choices& settings);
+
+  void set_rewrites(Rewrites rewrites) { rewrites_ = std::move(rewrites); }
 
   // Comes after the function's passes.
   void set_function(llvm::Function& function, const Choices& settings);
@@ -62,6 +71,7 @@ class CodegenSettings : llvm::OptPassGate {
   unsigned target_;
   bool packs_unwinding_;
   bool outlines_ = false;
+  Rewrites rewrites_;
   llvm::RegisterTargetPassConfigCallback on_pipeline_;
   ScopedOptions module_options_;
   mutable FunctionSettings functions_;  // LLVM asks through a const method.

@@ -140,4 +140,7 @@ class Description {
 Result<std::unique_ptr<Description>> load_target(std::string_view architecture,
                                                  const fs::path& file = {});
 
+// One that is beside the built-in description.
+Result<std::string> built_in_file(std::string_view architecture, const std::string& name);
+
 }  // namespace hone::machine

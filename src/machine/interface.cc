@@ -22,6 +22,18 @@ std::vector<Port> ports_of(const Register& where, unsigned width, const std::str
   return ports;
 }
 
+Interface any_interface(const Convention& convention) {
+  const auto whole = [](std::vector<Register> registers, const std::vector<Register>& more) {
+    registers.append_range(more);
+    std::vector<Port> ports;
+    for (const Register& each : registers)
+      ports.append_range(ports_of(each, each.view->width, each.name()));
+    return ports;
+  };
+  return {whole(convention.arguments, convention.vector_arguments),
+          whole(convention.results, convention.vector_results)};
+}
+
 Result<std::vector<Port>> ports_named(const Description& description, std::string_view names) {
   std::string plain(names);
   std::erase(plain, ' ');

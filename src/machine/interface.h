@@ -36,6 +36,9 @@ struct Interface {
 // One for each cell that holds some of the register's lowest `width` bits.
 std::vector<Port> ports_of(const Register& where, unsigned width, const std::string& name);
 
+// Every register that can hold an argument or a result, whole.
+Interface any_interface(const Convention& convention);
+
 // For register names with commas between them.
 Result<std::vector<Port>> ports_named(const Description& description, std::string_view names);
 

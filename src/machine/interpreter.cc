@@ -24,10 +24,12 @@ struct Interpreter {
   }
 
   uint64_t load(uint64_t address, unsigned offset, unsigned width) const {
+    surroundings.reach(address + offset, width / 8);
     return state.memory.load(address + offset, width / 8);
   }
 
   void store(uint64_t address, unsigned offset, uint64_t value, unsigned width) {
+    surroundings.reach(address + offset, width / 8);
     state.memory.store(address + offset, width / 8, value);
   }
 

@@ -29,6 +29,8 @@ struct Surroundings {
   std::span<const uint64_t> symbols = {};  // Their addresses.
   uint64_t next = 0;
   std::function<uint64_t()> undefined = [] { return 0; };
+  // Called before memory is read or written, for those who make up its bytes as they are needed.
+  std::function<void(uint64_t address, unsigned bytes)> reach = [](uint64_t, unsigned) {};
 };
 
 struct Touch {

@@ -10,6 +10,11 @@ struct Line {
   std::string where;                            // file:line
   std::optional<Instruction> instruction = {};  // None if it is not described.
   bool is_end = false;                          // No code follows the line before.
+  // Its bytes in the listing's text. None if it comes from a macro or another file.
+  size_t start = 0;
+  size_t end = 0;
+  bool follows_directly = false;  // No label or directive is between it and the line before.
+  bool is_in_other_syntax = false;
 };
 
 // Bytes of an object that hold an address, or the difference of two.
@@ -37,6 +42,7 @@ struct Symbol {
 struct Listing {
   std::vector<Line> lines;
   std::vector<Symbol> symbols;
+  std::string text = {};
 };
 
 // A line that control reaches, and those that it may go to next.

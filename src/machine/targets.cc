@@ -19,16 +19,21 @@ Result<std::string> read_built_in(const fs::path& path) {
   return std::string(file->second);
 }
 
+Result<fs::path> description_of(std::string_view architecture) {
+  const auto* target = std::ranges::find(kTargets, architecture, &Entry::first);
+  if (target == std::end(kTargets)) return bad_input("Hone has no description of {}", architecture);
+  return target->second;
+}
+
 }  // namespace
+
+Result<std::string> built_in_file(std::string_view architecture, const std::string& name) {
+  return read_built_in(HONE_TRY(description_of(architecture)).replace_filename(name));
+}
 
 Result<std::unique_ptr<Description>> load_target(std::string_view architecture,
                                                  const fs::path& file) {
-  if (file.empty()) {
-    const auto* target = std::ranges::find(kTargets, architecture, &Entry::first);
-    if (target == std::end(kTargets))
-      return bad_input("Hone has no description of {}", architecture);
-    return Description::load(target->second, read_built_in);
-  }
+  if (file.empty()) return Description::load(HONE_TRY(description_of(architecture)), read_built_in);
   auto description = HONE_TRY(Description::load(file, read_file));
   HONE_CHECK(description->check());
   if (description->convention.stack.view == nullptr ||

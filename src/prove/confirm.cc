@@ -50,7 +50,7 @@ class Confirmer {
   std::optional<Counterexample> counterexample(Term claim) {
     const std::array<Run, 2> runs = {run(0), run(1)};
     if (!runs[0].fault.empty()) return {};
-    Counterexample found = {inputs(claim, runs), {}};
+    Counterexample found = {inputs(claim, runs), {}, false, initial_, symbols_[0]};
     if (runs[1].fault.empty()) {
       compare_registers(runs, found.differences);
       compare_memory(runs, found.differences);
@@ -102,8 +102,8 @@ class Confirmer {
   // What is wrong with an access, if anything.
   std::string note(const Touch& touch, size_t line, uint64_t stack, Run& run) const {
     const auto [offset, object] = object_at(touch.address);
-    if (touch.address - (stack_ - kMaxFrameBytes) <
-        static_cast<uint64_t>(kMaxFrameBytes + start_.frame_end))
+    if (!task_.is_region && touch.address - (stack_ - kMaxFrameBytes) <
+                                static_cast<uint64_t>(kMaxFrameBytes + start_.frame_end))
       return touch.address < stack - start_.convention.red_zone ? "reaches below the red zone" : "";
     if (object != nullptr && object->any().constant && offset + touch.bytes <= object->size)
       return touch.is_store ? "writes to a constant" : "";
@@ -136,6 +136,7 @@ class Confirmer {
     std::optional<size_t> at = task_.versions[version].entry;
     for (size_t steps = 0; at && steps < lines.size(); ++steps) {
       const machine::Line& line = lines[*at];
+      if (!line.instruction && task_.is_region) return run;
       if (!line.instruction) return {run.state, "runs past its end at " + line.where};
       auto [next, end] = executions_[version]->undefined.equal_range(*at);
       const auto undefined = [&] { return next == end ? 0 : value((next++)->second); };
@@ -171,6 +172,7 @@ class Confirmer {
     };
     for (const machine::Port& port : task_.interface.outputs) compare(port, false);
     for (const machine::Register& saved : start_.convention.saved) {
+      if (task_.is_region) break;
       for (const machine::Port& port :
            ports_of(saved, saved.view->width, saved.name() + ", which the caller keeps"))
         compare(port, true);

@@ -109,7 +109,7 @@ class Executor {
   // False if the path cannot be followed.
   bool follow_stack(Term before) {
     const Term after = path_.cells[start_.convention.stack.cell];
-    if (after == before) return true;
+    if (after == before || start_.task.is_region) return true;
     const auto offset = memory_.frame_offset(after);
     const auto red_zone = static_cast<int64_t>(start_.convention.red_zone);
     if (!offset || *offset - red_zone < -kMaxFrameBytes || *offset > start_.frame_end) {
@@ -146,6 +146,10 @@ class Executor {
 
   void step(const machine::Stop& stop) {
     const auto& instruction = listing_.lines[stop.line].instruction;
+    if (!instruction && start_.task.is_region) {
+      returned_.push_back(std::move(path_));
+      return;
+    }
     if (!instruction) {
       hazard(terms_.truth(true), "control may run past the end of the function");
       return;

@@ -109,6 +109,7 @@ void Heap::reach(Term address, uint64_t size, bool is_store, Term when) {
 }
 
 std::vector<Term> Heap::accesses_are_valid() const {
+  if (start_.task.is_region) return {};
   const uint64_t lowest = start_.convention.lowest_address;
   const Term frame = terms_.with_constant(Op::Add, start_.stack, -kMaxFrameBytes);
   std::vector<Term> claims;

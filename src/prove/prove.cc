@@ -44,6 +44,7 @@ std::vector<Term> registers_agree(Start& start, const Execution& original, const
       agree(ports_of(start.convention.stack, term::kMaxWidth, "")[0], original.cells)};
   for (const machine::Port& port : start.task.interface.outputs)
     claims.push_back(agree(port, original.cells));
+  if (start.task.is_region) return claims;
   for (const machine::Register& saved : start.convention.saved) {
     for (const machine::Port& port : ports_of(saved, saved.view->width, ""))
       claims.push_back(terms.either(agree(port, original.cells), agree(port, start.cells)));

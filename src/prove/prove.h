@@ -3,6 +3,7 @@
 
 #include "decide/decide.h"
 #include "machine/interface.h"
+#include "machine/interpreter.h"
 #include "machine/listing.h"
 
 namespace hone::prove {
@@ -17,6 +18,9 @@ struct Task {
   std::array<Version, 2> versions;  // The original first.
   machine::Interface interface;
   std::vector<std::string> features = {};  // That the CPU is known to have.
+  // A region ends where its lines do, with the outputs as all that is live. Nothing is assumed of
+  // the stack, of addresses or of symbols, which may stand for any numbers.
+  bool is_region = false;
 };
 
 struct Input {
@@ -37,6 +41,8 @@ struct Counterexample {
   std::vector<Input> inputs;
   std::vector<Difference> differences;
   bool breaks_convention = false;  // By a fault other than a trap.
+  machine::State state = {};
+  std::vector<uint64_t> symbols = {};  // The addresses of the original's.
 };
 
 // Nothing if they are equal. The interpreter has run both versions on any counterexample. The only

@@ -27,7 +27,7 @@ Start::Start(const Task& task, StackCase stack_case)
   stack = terms.with_constant(Op::Add, stack_base,
                               stack_case.residue - convention.return_address_bytes);
   for (const machine::Port& port : task.interface.inputs) add_input(port);
-  cells[convention.stack.cell] = stack;
+  if (!task.is_region) cells[convention.stack.cell] = stack;
 }
 
 Term Start::aligned(uint64_t alignment, std::optional<uint64_t> usual_value) {
@@ -45,8 +45,9 @@ void Start::add_input(const machine::Port& port) {
   if (!port.cell) slot(offset);
   Term& home = port.cell ? cells[*port.cell] : slots[offset];
   home = terms.insert(home, port.low, extended);
-  inputs.push_back(port.cell == convention.stack.cell ? terms.extract(stack, port.low, port.width)
-                                                      : value);
+  inputs.push_back(port.cell == convention.stack.cell && !task.is_region
+                       ? terms.extract(stack, port.low, port.width)
+                       : value);
   if (port.is_restrict && restricted_.size() < kMaxWidth - 2)
     restricted_.emplace(value, (2 * kFromConstant) << restricted_.size());
 }
@@ -83,6 +84,7 @@ Term Start::are_apart(Term one, uint64_t one_size, Term other, uint64_t other_si
 }
 
 std::vector<Term> Start::layout() {
+  if (task.is_region) return {};
   const Term frame = terms.with_constant(Op::Add, stack, -kMaxFrameBytes);
   const auto is_placed = [&](Term address, uint64_t size) {
     const Term above = terms.with_constant(Op::Add, address, -convention.lowest_address);

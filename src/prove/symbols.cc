@@ -103,6 +103,7 @@ void Start::compare_definitions(const Object& object, int depth) {
 
 Term Start::address_of(size_t version, uint32_t index, int depth) {
   if (addresses[version].contains(index)) return addresses[version][index];
+  if (task.is_region) return addresses[0][index] = addresses[1][index] = terms.variable(kMaxWidth);
   const machine::Listing& listing = *task.versions[version].listing;
   const machine::Listing& others = *task.versions[1 - version].listing;
   const Symbol& symbol = listing.symbols[index];
@@ -140,8 +141,9 @@ Term Start::integer(size_t version, machine::Operand operand, unsigned width) {
   if (operand.symbol == kNoSymbol) return terms.constant(width, operand.value);
   const Term sum = terms.with_constant(Op::Add, address_of(version, operand.symbol), operand.value);
   if (width == kMaxWidth) return sum;
-  // The linker refuses an address that does not fit.
   const Term narrow = terms.extract(sum, 0, width);
+  if (task.is_region) return narrow;
+  // The linker refuses an address that does not fit.
   given.push_back(terms.with_constant(Op::Below, sum, uint64_t{1} << width));
   terms.equate(terms.extend(Op::ZExt, narrow, kMaxWidth), sum);
   return narrow;

@@ -46,6 +46,8 @@ std::string format_entry(const Entry& entry) {
   if (entry.recipe.profile != 0) text += formatted("  profile {:016x}\n", entry.recipe.profile);
   text += choices_line("  start", pool::starts(), entry.recipe.start);
   text += choices_line("  module", pool::module_settings(), entry.recipe.settings);
+  for (const std::string& rule : entry.recipe.rewrites)
+    text += formatted("  rewrite {:016x} {}\n", hash_text(rule), quote(rule));
   std::set<std::string> names;
   for (const auto& function : entry.recipe.functions) names.insert(function.first);
   for (const auto& function : entry.function_sizes) names.insert(function.first);

@@ -9,11 +9,10 @@ namespace hone {
 namespace {
 
 std::optional<fs::path> note_path(const fs::path& lock, const Entry& entry, std::string_view kind) {
-  fs::path cache = environment("XDG_CACHE_HOME");
-  if (cache.empty()) cache = fs::path(environment("HOME")) / ".cache";
-  if (!cache.is_absolute()) return {};
+  const fs::path cache = cache_folder();
+  if (cache.empty()) return {};
   const Hash key = combine(hash_text(resolved(lock).string() + '\n' + entry.file), entry.input);
-  return cache / "hone" / kind / formatted("{:016x}", key);
+  return cache / kind / formatted("{:016x}", key);
 }
 
 fs::path folder_of(const fs::path& lock) { return resolved(lock.parent_path() / "."); }
@@ -25,6 +24,12 @@ std::string_view without_ascent(std::string_view file) {
 }
 
 }  // namespace
+
+fs::path cache_folder() {
+  fs::path cache = environment("XDG_CACHE_HOME");
+  if (cache.empty()) cache = fs::path(environment("HOME")) / ".cache";
+  return cache.is_absolute() ? cache / "hone" : fs::path();
+}
 
 std::optional<fs::path> nearest_lock(const fs::path& folder) {
   for (fs::path at = resolved(folder);; at = at.parent_path()) {

@@ -21,6 +21,9 @@ Result<Lock> entries_for(const fs::path& lock, const fs::path& source);
 // Where the source file of an entry is now.
 fs::path source_of(const fs::path& lock, const Entry& entry);
 
+// Hone's own in the user's cache. Empty if the user has none.
+fs::path cache_folder();
+
 // A build remembers in the user's cache that no entry for a file matched, so that a report can tell
 // without knowing the build's flags and headers.
 void note_build(const fs::path& lock, const Lock& entries, bool matched);

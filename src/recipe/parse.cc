@@ -55,6 +55,15 @@ Result<Choices> read_settings(Line& line, std::span<const pool::Setting> items) 
   return chosen;
 }
 
+// Only a proof makes a rewrite safe, and the checksum stands for the one that was made.
+Result<> read_rewrite(Line& line, Recipe& recipe) {
+  const Hash checksum = HONE_TRY(line.number<Hash>(16));
+  std::string rule = HONE_TRY(line.quoted());
+  if (hash_text(rule) != checksum) return bad_input("this rewrite has changed since it was proved");
+  recipe.rewrites.insert(std::move(rule));
+  return {};
+}
+
 template <class Field, class Value>
 Result<> store(Field& field, Result<Value> value) {
   field = HONE_TRY(std::move(value));
@@ -89,7 +98,7 @@ class Parser {
     } else if (key == "function") {
       HONE_CHECK(open_function(line));
     } else {
-      const bool repeats = key == "inline" || key == "loop";
+      const bool repeats = key == "inline" || key == "loop" || key == "rewrite";
       if (!repeats && !keys_.insert(key).second) return bad_input("a second '{}'", key);
       HONE_CHECK(function_ ? read_function_field(key, line, *entry_, *function_)
                            : read_entry_field(key, line, *entry_));
@@ -161,6 +170,7 @@ class Parser {
     if (key == "input") return store(entry.input, line.number<Hash>(16));
     if (key == "size") return store(entry.size, read_sizes(line));
     if (key == "trials") return store(entry.trials, line.number<uint64_t>());
+    if (key == "rewrite") return read_rewrite(line, entry.recipe);
     if (key == "start")
       return store(entry.recipe.start, read_choices(line, pool::starts(), "start"));
     if (key == "module")

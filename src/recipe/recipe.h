@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,11 +38,13 @@ struct Recipe {
   Choices settings;
   std::map<std::string, FunctionRecipe> functions;
   Goal goal = Goal::Size;
-  Hash profile = 0;  // Zero for none.
+  Hash profile = 0;                     // Zero for none.
+  std::set<std::string> rewrites = {};  // The text of each rule.
 
   bool operator==(const Recipe&) const = default;
   bool empty() const {
-    return start.empty() && settings.empty() && functions.empty() && profile == 0;
+    return start.empty() && settings.empty() && functions.empty() && profile == 0 &&
+           rewrites.empty();
   }
 };
 

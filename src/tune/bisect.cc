@@ -45,6 +45,9 @@ class Bisection {
     if (!HONE_TRY(admit(std::span(&start, 1)))) return {};
     std::vector<Part> parts = {
         {.add = [&](Recipes& recipes) { recipes[input].settings = recipe.settings; }}};
+    if (!recipe.rewrites.empty())
+      parts.push_back(
+          {.add = [&](Recipes& recipes) { recipes[input].rewrites = recipe.rewrites; }});
     for (const auto& function : recipe.functions) {
       parts.push_back(
           {.add = [&](Recipes& recipes) { recipes[input].functions.insert(function); }});

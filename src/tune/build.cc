@@ -22,10 +22,10 @@ void outdate(const Record& record) {
 // All that decides what a compile gives.
 auto fate_of(const Record& record, const Build::Plan& plan) {
   const auto ready = plan.ready.find(record.id);
-  if (ready != plan.ready.end()) return std::tuple(ready->second, Recipe{}, plan.trial);
+  if (ready != plan.ready.end()) return std::tuple(ready->second, Recipe{}, plan.trial, false);
   const auto recipe = plan.recipes.find(record.input);
   return std::tuple(fs::path(), recipe == plan.recipes.end() ? Recipe{} : recipe->second,
-                    plan.counting);
+                    plan.counting, plan.harvesting);
 }
 
 }  // namespace
@@ -85,8 +85,11 @@ Result<> Build::offer_shortcuts(const Plan& plan) const {
 Result<> Build::offer(const Plan& plan) const {
   HONE_CHECK(offer_shortcuts(plan));
   std::error_code error;
-  fs::remove(session() / kCounting, error);
-  if (plan.counting) HONE_CHECK(write_atomically(session() / kCounting, ""));
+  for (const auto& [name, is_on] :
+       {std::pair(kCounting, plan.counting), {kHarvesting, plan.harvesting}}) {
+    fs::remove(session() / name, error);
+    if (is_on) HONE_CHECK(write_atomically(session() / name, ""));
+  }
   for (const auto& [id, object] : built_.ready)
     fs::remove(session_file(session(), id, kReadyObject), error);
   for (const auto& [id, object] : plan.ready) {

@@ -32,6 +32,7 @@ class Build {
     bool trial = false;  // Those compiles do not even look whether their sources have changed.
     bool counting = false;
     bool checked = true;
+    bool harvesting = false;
   };
 
   // Builds again, quietly, and runs the check.
@@ -57,6 +58,7 @@ class Build {
 
   // Of the first build and check.
   double seconds() const { return build_seconds_ + check_seconds_; }
+  double seconds_without_check() const { return build_seconds_; }
 
  private:
   Build(TemporaryFolder session, std::vector<std::string> command, std::string check,

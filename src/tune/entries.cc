@@ -24,6 +24,7 @@ std::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Rec
 std::string what_went(const Recipe& before, const Recipe& after) {
   if (after.empty()) return "its recipe";
   std::string parts = before.settings == after.settings ? "" : "its module settings";
+  if (before.rewrites != after.rewrites) parts += parts.empty() ? "its rewrites" : ", its rewrites";
   for (const auto& [name, recipe] : before.functions) {
     if (after.functions.contains(name)) continue;
     parts += formatted("{}the recipe for {}", parts.empty() ? "" : ", ", name);

@@ -5,6 +5,7 @@
 #include "recipe/lookup.h"
 #include "support/progress.h"
 #include "tune/entries.h"
+#include "tune/rewrites.h"
 #include "tune/schedule.h"
 #include "tune/settle.h"
 
@@ -119,10 +120,31 @@ class Tuning {
                      grouped(static_cast<uint64_t>(trials)), whole / 60, whole % 60);
   }
 
+  double seconds_until_closing(const Build& build) const {
+    return options_.budget_seconds.value_or(kUnlimited) - seconds_since(began_) -
+           (kClosingBuilds * build.seconds());
+  }
+
+  // The closing build measures what they gain.
+  Result<> add_rewrites(Build& build, Findings& findings) const {
+    const ProgressLine progress([] { return "hone: searching for rewrites"; });
+    Build::Plan plan;
+    for (const auto& [input, finding] : findings) plan.recipes[input] = finding.recipe;
+    const auto deadline =
+        later(Clock::now(), std::min(rewriting_seconds_, seconds_until_closing(build)));
+    const auto recipes = with_rewrites(build, plan, options_, deadline);
+    if (!recipes)
+      return recipes.error().exit == Exit::Interrupted ? Result<>()
+                                                       : std::unexpected(recipes.error());
+    for (const auto& [input, recipe] : *recipes) findings[input].recipe = recipe;
+    return {};
+  }
+
   void search(const Build& build) {
     const auto began = Clock::now();
-    const double seconds = options_.budget_seconds.value_or(kUnlimited) - seconds_since(began_) -
-                           (kClosingBuilds * build.seconds());
+    double seconds = seconds_until_closing(build);
+    rewriting_seconds_ = seconds_for_rewrites(build, records_, options_, seconds);
+    seconds -= rewriting_seconds_;
     const double trials = options_.trials ? static_cast<double>(*options_.trials) : kUnlimited;
     std::optional<ProgressLine> progress;
     if (!options_.trace) progress.emplace([this] { return describe_progress(); });
@@ -134,7 +156,6 @@ class Tuning {
   }
 
   Result<> close(Build& build, Findings& findings) {
-    const ProgressLine progress([] { return "hone: building with the recipes"; });
     touch(result_.lock);
     std::error_code ignored;
     const auto before_outputs = fs::last_write_time(result_.lock, ignored);
@@ -143,6 +164,8 @@ class Tuning {
       Recipe guess = interrupted() ? Recipe{} : unit->guess();
       if (!guess.empty()) findings[unit->record().input].recipe = std::move(guess);
     }
+    if (rewriting_seconds_ > 0 && !interrupted()) HONE_CHECK(add_rewrites(build, findings));
+    const ProgressLine progress([] { return "hone: building with the recipes"; });
     auto notes = settle(build, records_, findings);
     if (!notes && notes.error().exit == Exit::Interrupted) {
       if (!build.has_check()) return {};
@@ -222,6 +245,7 @@ class Tuning {
   Units units_;
   search::Experience experience_;
   Recipes saved_;
+  double rewriting_seconds_ = 0;
   TuneResult result_;
 };
 

@@ -22,6 +22,8 @@ struct TuneOptions {
   uint64_t seed = 1;
   size_t jobs = 1;
   search::MakeStrategy* strategy = search::make_local_search;
+  bool rewrites = true;
+  std::string rule_cache;  // A folder, or "off", or empty for the usual one.
   bool trace = false;
 };
 

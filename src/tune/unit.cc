@@ -195,6 +195,7 @@ std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, c
 Recipe UnitSearch::drafted() const {
   Recipe recipe = attempt_->draft.recipe();
   recipe.settings = module_settings_;
+  if (options_.rewrites) recipe.rewrites = earlier_.recipe.rewrites;
   for (const uint32_t function : attempt_->draft.total().live) {
     const std::string& name = attempt_->draft.survey()[function].name;
     if (pinned_.contains(name)) keep_whole(recipe, name);

@@ -30,6 +30,6 @@ Result<> list(const std::string& file) {
 int main(int count, char** arguments) {
   const auto done =
       count == 2 ? hone::list(arguments[1]) : hone::bad_input("usage: hone-listing FILE");
-  if (!done) print_line(stderr, "{}", done.error().message);
+  if (!done) hone::print_line(stderr, "{}", done.error().message);
   return done ? 0 : static_cast<int>(done.error().exit);
 }

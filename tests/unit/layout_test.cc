@@ -30,9 +30,10 @@ const std::map<std::string, Folders>& arrows() {
       {"assembly", {"machine"}},
       {"prove", {"decide", "machine"}},
       {"prune", {"loops", "recipe", "smt"}},
-      {"compile", {"prune"}},
+      {"superopt", {"assembly", "prove"}},
+      {"compile", {"prune", "superopt"}},
       {"tune", {"compile", "search"}},
-      {"cli", {"assembly", "prove", "tune"}},
+      {"cli", {"tune"}},
   };
   return table;
 }

@@ -25,7 +25,9 @@ void fuzz(const std::function<void(const std::string& text, const Result<Lock>& 
     SCOPED_TRACE(text);
     check(text, read);
   }
-  if (!testing::Test::HasFailure()) EXPECT_GT(accepted, kRounds / 20) << "too few to tell";
+  if (!testing::Test::HasFailure()) {
+    EXPECT_GT(accepted, kRounds / 20) << "too few to tell";
+  }
 }
 
 TEST(LockFuzz, WhatIsRefusedGetsALine) {

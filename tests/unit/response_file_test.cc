@@ -103,7 +103,9 @@ TEST_F(ResponseFile, SurvivesFuzzing) {
     EXPECT_EQ(std::ranges::count(arguments, "@leaf"), 0);
     const bool acyclic =
         (top + inner).find("top") == std::string::npos && inner.find("inner") == std::string::npos;
-    if (acyclic) EXPECT_EQ(expand_response_files(arguments), arguments);
+    if (acyclic) {
+      EXPECT_EQ(expand_response_files(arguments), arguments);
+    }
   }
 }
 

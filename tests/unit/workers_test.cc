@@ -49,7 +49,9 @@ class ForkServer : public testing::Test {
  protected:
   void TearDown() override {
     workers_.reset();
-    if (server_ != 0) EXPECT_TRUE(ends_well(server_)) << "the server exits when its channel closes";
+    if (server_ != 0) {
+      EXPECT_TRUE(ends_well(server_)) << "the server exits when its channel closes";
+    }
   }
 
   void start(size_t count) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "assembly/source.h"
+#include "cli/machine/ports.h"
 #include "compile/driver.h"
 #include "prove/prove.h"
 #include "support/format.h"
@@ -22,8 +23,7 @@ constexpr double kGraceSeconds = 2;
 struct Arguments {
   std::array<std::string, 2> files;
   std::string function;
-  std::optional<std::string> in;
-  std::optional<std::string> out;
+  Registers registers;
   std::string budget = "20s";
   std::string description;
   std::vector<std::string> flags;
@@ -44,21 +44,15 @@ struct Report {
   std::vector<std::string> notes = {};
 };
 
-Result<std::vector<machine::Port>> named_ports(const machine::Description& description,
-                                               const char* option, const std::string& names) {
-  auto ports = ports_named(description, names);
-  if (!ports) return bad_input("{}: {}", option, ports.error().message);
-  return ports;
-}
-
 Result<machine::Interface> choose_interface(const Arguments& arguments,
                                             const machine::Description& description,
                                             const Pair& pair, Report& report) {
   const auto& [first, second] = pair;
+  const auto [inputs, outputs] = HONE_TRY(ports_given(description, arguments.registers));
   const auto are_alike = [](const auto& one, const auto& other) {
     return std::ranges::equal(one, other, &machine::Port::is_at);
   };
-  if (first.interface && second.interface && !arguments.out &&
+  if (first.interface && second.interface && !outputs &&
       !(are_alike(first.interface->inputs, second.interface->inputs) &&
         are_alike(first.interface->outputs, second.interface->outputs)))
     return bad_input("'{}' has different signatures in {}", arguments.function,
@@ -66,16 +60,10 @@ Result<machine::Interface> choose_interface(const Arguments& arguments,
   const auto& typed = first.interface ? first.interface : second.interface;
   machine::Interface interface = typed.value_or(machine::Interface());
   interface.allows_any_nan = first.interface.has_value();
-  if (arguments.in) interface.inputs = HONE_TRY(named_ports(description, "--in", *arguments.in));
-  if (arguments.out)
-    interface.outputs = HONE_TRY(named_ports(description, "--out", *arguments.out));
-  if (!typed && !arguments.out) {
-    for (const auto* list :
-         {&description.convention.results, &description.convention.vector_results}) {
-      for (const machine::Register& each : *list)
-        std::ranges::copy(ports_of(each, each.view->width, each.name()),
-                          std::back_inserter(interface.outputs));
-    }
+  if (inputs) interface.inputs = *inputs;
+  if (outputs) interface.outputs = *outputs;
+  if (!typed && !outputs) {
+    interface.outputs = any_interface(description.convention).outputs;
     report.notes.emplace_back("Without --out, every register that can hold a result is compared.");
   }
   return interface;
@@ -108,8 +96,11 @@ Result<Report> examine(const Arguments& arguments, Clock::time_point deadline) {
   if (arguments.trace) effort.trace = [](std::string_view step) { print_line(stderr, "{}", step); };
   const auto toolchain = HONE_TRY(
       assembly::choose_toolchain(clang_path(Language::C), arguments.flags, arguments.description));
-  const auto load = [&](size_t index) {
-    return load_function(toolchain, arguments.files[index], arguments.function);
+  const auto load = [&](size_t index) -> Result<Function> {
+    Function function = HONE_TRY(load_function(toolchain, arguments.files[index],
+                                               arguments.function, {assembly::kSourceLines}));
+    if (function.obstacle.empty()) return function;
+    return std::unexpected(Error{function.obstacle, Exit::Undecided});
   };
   auto later_one = std::async(std::launch::async, load, 1);
   auto first = load(0);
@@ -252,13 +243,7 @@ void add_verify(CLI::App& app, Action& action, const std::vector<std::string>& c
       ->required();
   command.add_option("B", arguments->files[1], "The version that is to replace it")->required();
   command.add_option("--function", arguments->function, "Its name in both")->required();
-  const auto add_registers = [&](const char* option, std::optional<std::string>& names,
-                                 const char* help) {
-    command.add_option_function<std::string>(
-        option, [&names](const std::string& text) { names = text; }, help);
-  };
-  add_registers("--in", arguments->in, "For assembly: the arguments, as in edi,esi");
-  add_registers("--out", arguments->out, "For assembly: the results, as in eax; '' for none");
+  add_registers(command, arguments->registers);
   command.add_option("--budget", arguments->budget,
                      "Wall time before giving up: 90s, 5m or 2h (default: 20s)");
   command.add_option("--description", arguments->description,

@@ -24,9 +24,15 @@ constexpr std::array<Transfer, 3> kTransfers = {{{.call = "CALL64pcrel32", .jump
                                                  {.call = "CALL64r", .jump = "TAILJMPr64"},
                                                  {.call = "CALL64m", .jump = "TAILJMPm64"}}};
 
-// The operands that are encoded.
-auto encoded(const MachineInstr& instruction) {
-  return ArrayRef(instruction.operands_begin(), instruction.getDesc().getNumOperands());
+// The linker rewrites thread-local accesses as whole sequences, and may discard a group's symbols.
+bool is_nameable_anywhere(const GlobalValue& global) {
+  return !global.isThreadLocal() && !(global.hasLocalLinkage() && global.hasComdat());
+}
+
+}  // namespace
+
+ArrayRef<MachineOperand> encoded(const MachineInstr& instruction) {
+  return {instruction.operands_begin(), instruction.getDesc().getNumOperands()};
 }
 
 bool is_marked(const MachineInstr& instruction) {
@@ -37,12 +43,18 @@ bool is_marked(const MachineInstr& instruction) {
          instruction.getFlag(MachineInstr::NoMerge);
 }
 
-// The linker rewrites thread-local accesses as whole sequences, and may discard a group's symbols.
-bool is_nameable_anywhere(const GlobalValue& global) {
-  return !global.isThreadLocal() && !(global.hasLocalLinkage() && global.hasComdat());
+bool is_invisible(const MachineInstr& instruction) {
+  return instruction.isDebugInstr() || instruction.isKill() || instruction.isImplicitDef();
 }
 
-}  // namespace
+bool is_hardened(const MachineFunction& function) {
+  const auto features = {"+harden-sls-ret", "+harden-sls-ijmp", "+lvi-cfi", "+lvi-load-hardening",
+                         "+seses"};
+  return function.getFunction().hasFnAttribute(Attribute::FnRetThunkExtern) ||
+         function.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
+         any_of(features,
+                [&](StringRef name) { return function.getSubtarget().checkFeatures(name); });
+}
 
 Instructions::Instructions(const MachineFunction& any)
     : table_(*any.getTarget().getMCInstrInfo()),

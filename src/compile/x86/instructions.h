@@ -1,4 +1,4 @@
-// What the outliner knows of x86-64 instructions. LLVM does not install their numbers, so opcodes
+// What Hone's passes know of x86-64 instructions. LLVM does not install their numbers, so opcodes
 // and registers go by name.
 #pragma once
 
@@ -11,6 +11,18 @@
 #include "compile/repeats.h"
 
 namespace hone::x86 {
+
+// The operands that are encoded.
+llvm::ArrayRef<llvm::MachineOperand> encoded(const llvm::MachineInstr& instruction);
+
+// Whether something else refers to it as it is.
+bool is_marked(const llvm::MachineInstr& instruction);
+
+// Whether it gives no code and means nothing to the machine.
+bool is_invisible(const llvm::MachineInstr& instruction);
+
+// Passes after Hone's harden returns and loads function by function.
+bool is_hardened(const llvm::MachineFunction& function);
 
 class Instructions {
  public:

@@ -19,16 +19,6 @@ namespace {
 constexpr int kRounds = 3;
 constexpr int kUnwindEntryBytes = 20;
 
-// Passes after this one harden returns and loads function by function.
-bool is_hardened(const MachineFunction& function) {
-  const auto features = {"+harden-sls-ret", "+harden-sls-ijmp", "+lvi-cfi", "+lvi-load-hardening",
-                         "+seses"};
-  return function.getFunction().hasFnAttribute(Attribute::FnRetThunkExtern) ||
-         function.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
-         any_of(features,
-                [&](StringRef name) { return function.getSubtarget().checkFeatures(name); });
-}
-
 bool may_outline_from(MachineFunction& function) {
   const Function& source = function.getFunction();
   // LLVM's own test refuses functions with data in the red zone, which a call would overwrite.
@@ -45,6 +35,21 @@ bool may_throw(const MachineInstr& call) {
   const MachineOperand& target = call.getOperand(0);
   const auto* callee = target.isGlobal() ? dyn_cast<Function>(target.getGlobal()) : nullptr;
   return callee == nullptr || !callee->doesNotThrow();
+}
+
+// The call reads what the outlined code reads before it writes it, and loses what a last call
+// loses.
+void inherit_effects(const MachineInstrBuilder& call, const MachineInstr& outlined,
+                     SmallVector<Register>& written) {
+  const TargetRegisterInfo& registers = *outlined.getMF()->getSubtarget().getRegisterInfo();
+  for (const MachineOperand& operand : outlined.operands()) {
+    if (operand.isRegMask()) call.addRegMask(operand.getRegMask());
+    if (!operand.isReg() || !operand.isUse() || !operand.getReg().isValid()) continue;
+    if (none_of(written,
+                [&](Register each) { return registers.isSubRegisterEq(each, operand.getReg()); }))
+      call.addReg(operand.getReg(), RegState::Implicit);
+  }
+  for (const MachineOperand& operand : outlined.defs()) written.push_back(operand.getReg());
 }
 
 class Outlining {
@@ -96,9 +101,7 @@ class Outlining {
   void read(MachineBasicBlock& block) {
     SmallVector<MachineInstr*, 64> visible;
     for (MachineInstr& instruction : block.instrs()) {
-      if (instruction.isDebugInstr() || instruction.isKill() || instruction.isImplicitDef())
-        continue;
-      visible.push_back(&instruction);
+      if (!is_invisible(instruction)) visible.push_back(&instruction);
     }
     for (ArrayRef rest = visible; !rest.empty(); rest = rest.drop_front(pieces_.back().size())) {
       Piece piece = constant_at(rest);
@@ -169,8 +172,10 @@ class Outlining {
     } else {
       call.addGlobalAddress(&outlined);
     }
+    SmallVector<Register> written;
     for (const Piece& piece : ArrayRef(pieces_).slice(start, length)) {
       for (MachineInstr* instruction : piece) {
+        inherit_effects(call, *instruction, written);
         if (instruction->shouldUpdateAdditionalCallInfo()) {
           function.eraseAdditionalCallInfo(instruction);
         }

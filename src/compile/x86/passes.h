@@ -3,6 +3,8 @@
 
 #include <llvm/Pass.h>
 
+#include "compile/settings.h"
+
 namespace hone::x86 {
 
 // Moves repeated code into shared functions. LLVM's outliner counts instructions and not bytes
@@ -12,5 +14,8 @@ llvm::Pass* make_outliner();
 // LLVM describes the frame at every instruction, even under -fno-asynchronous-unwind-tables. In
 // functions built that way, and without debug information, this describes it at calls alone.
 llvm::Pass* make_unwind_packer();
+
+// Applies proved rules, after the outliner, whose repeats they would make unlike.
+llvm::Pass* make_rewriter(Rewrites rewrites);
 
 }  // namespace hone::x86

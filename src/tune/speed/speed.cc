@@ -8,6 +8,7 @@
 #include "tune/allowance.h"
 #include "tune/bisect.h"
 #include "tune/entries.h"
+#include "tune/rewrites.h"
 #include "tune/speed/profiling.h"
 #include "tune/speed/starts.h"
 #include "tune/speed/store.h"
@@ -22,6 +23,8 @@ constexpr double kClosingBuilds = 1.5;
 // The runs that are set aside for the confirmation, if they fit in this share of the budget.
 constexpr double kConfirmingRuns = 44;
 constexpr double kConfirmingShare = 0.1;
+// Rewrites are tried only if they take less of the budget than this.
+constexpr double kRewritingShare = 0.2;
 
 class SpeedTuning {
  public:
@@ -155,8 +158,15 @@ class SpeedTuning {
 
     stage_ = nullptr;
     const auto began = Clock::now();
-    search_deadline_ = before_the_end(closing_seconds());
-    const auto searched = search_from(starts, found);
+    const double rewriting =
+        seconds_for_rewrites(build_, records_, options_, seconds_left() - closing_seconds());
+    const double judging =
+        build_.seconds_without_check() + (2.2 * Track::kLeastPairs * workload_.seconds());
+    const bool rewrites = rewriting > 0 && rewriting + judging < kRewritingShare * seconds_left();
+    search_deadline_ = before_the_end(closing_seconds() + (rewrites ? rewriting + judging : 0));
+    auto searched = search_from(starts, found);
+    if (searched && rewrites && !found.empty() && !interrupted())
+      searched = try_rewrites(found, rewriting);
     result_.search_seconds = seconds_since(began);
     return searched;
   }
@@ -187,14 +197,39 @@ class SpeedTuning {
     return searched;
   }
 
-  // A real build, with what the lock file holds for the other units. Returns why it cannot be kept.
-  Result<std::string> build_for_real(Recipes recipes, bool checked) {
-    recipes.insert(stored_.recipes.begin(), stored_.recipes.end());
-    Build::Plan plan{.recipes = recipes, .checked = checked};
+  // The model chooses them, and they stay only if the workload is then faster.
+  Result<> try_rewrites(Recipes& found, double seconds) {
+    stage_ = "searching for rewrites";
+    const Recipes rewritten =
+        HONE_TRY(with_rewrites(build_, plan_for(found), options_, later(Clock::now(), seconds)));
+    if (rewritten == found) return {};
+    const Version before = HONE_TRY(Snapshot::take(workshop_.programs, build_.session()));
+    for (const fs::path& program : workshop_.programs) outdate(program.c_str());
+    if (!HONE_TRY(build_.replay(plan_for(rewritten))).fault.empty()) return {};
+    const Version after = HONE_TRY(Snapshot::take(workshop_.programs, build_.session()));
+    const Track::Confirmation verdict =
+        HONE_TRY(track_.confirm(before, after, before_the_end(closing_seconds())));
+    if (options_.trace && verdict.speedup)
+      print_line(stderr, "rewrites: {:.3f} times as fast", verdict.speedup->estimate);
+    if (verdict.is_gain()) found = rewritten;
+    return {};
+  }
+
+  // The other units are not compiled again.
+  Build::Plan plan_for(const Recipes& recipes) const {
+    Build::Plan plan{.recipes = recipes, .checked = false};
     for (const Record& record : records_) {
       if (recipes.contains(record.input) || record.has_side_outputs) continue;
       plan.ready[record.id] = session_file(build_.session(), record.id, kFirstObject);
     }
+    return plan;
+  }
+
+  // A real build, with what the lock file holds for the other units. Returns why it cannot be kept.
+  Result<std::string> build_for_real(Recipes recipes, bool checked) {
+    recipes.insert(stored_.recipes.begin(), stored_.recipes.end());
+    Build::Plan plan = plan_for(recipes);
+    plan.checked = checked;
     for (const fs::path& program : workshop_.programs) outdate(program.c_str());
     Build::Outcome outcome = HONE_TRY(build_.replay(plan));
     for (Record& record : outcome.records) built_[record.input] = std::move(record.object);

@@ -1,0 +1,247 @@
+#include "compile/x86/lifting.h"
+
+#include <llvm/CodeGen/MachineInstrBuilder.h>
+#include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+
+#include "compile/protocol.h"
+#include "compile/x86/instructions.h"
+
+namespace hone::x86 {
+
+using namespace llvm;
+using machine::Bits;
+
+namespace {
+
+constexpr uint64_t kAll = ~uint64_t{0};
+
+bool goes_to_outlined(const MachineInstr& call) {
+  const MachineOperand& target = call.getOperand(0);
+  return (target.isGlobal() && target.getGlobal()->getName().starts_with(kOutlinedName)) ||
+         (target.isSymbol() && StringRef(target.getSymbolName()).starts_with(kOutlinedName));
+}
+
+void unite(Bits& bits, const Bits& more) {
+  std::ranges::transform(bits, more, bits.begin(), std::bit_or());
+}
+
+}  // namespace
+
+// LLVM's own liveness is of whole registers, with all flags as one, and is not kept up this late.
+class Lifter::Flow {
+ public:
+  Flow(Lifter& lifter, MachineFunction& function)
+      : lifter_(lifter),
+        function_(function),
+        registers_(function.getRegInfo()),
+        all_(lifter.description_.cell_widths.size(), kAll) {
+    const TargetRegisterInfo& target = *registers_.getTargetRegisterInfo();
+    for (unsigned number = 1; number < target.getNumRegs(); ++number) {
+      const auto where = lifter.named(number);
+      if (where && where->view->width == term::kMaxWidth) wholes_.emplace_back(number, where->cell);
+    }
+    for (size_t cell = 0; cell < all_.size(); ++cell) {
+      if (lifter.description_.cell_widths[cell] == 1) kept_[cell] = 0;
+    }
+    for (const auto& [number, cell] : wholes_) {
+      if (may_change(number)) kept_[cell] = 0;
+      if (registers_.isReserved(number)) reserved_ |= superopt::cell_bit(cell);
+    }
+    saved_ = kept_;
+    for (const MCPhysReg* each = registers_.getCalleeSavedRegs(); *each != 0; ++each)
+      use(*each, saved_);
+  }
+
+  std::vector<Lifted> stretches() {
+    for (bool has_changed = true; std::exchange(has_changed, false);) {
+      for (MachineBasicBlock& block : reverse(function_)) {
+        Bits live = live_out(block);
+        for (const MachineInstr& instruction : reverse(block)) step_back(instruction, live);
+        has_changed |= std::exchange(live_in_[block.getNumber()], live) != live;
+      }
+    }
+    std::vector<Lifted> found;
+    for (MachineBasicBlock& block : function_) add_stretches(block, found);
+    for (Lifted& lifted : found) {
+      std::ranges::reverse(lifted.stretch.code);
+      std::ranges::reverse(lifted.origins);
+    }
+    return found;
+  }
+
+ private:
+  // With IPRA, callers keep values in what the function does not write now.
+  bool may_change(MCRegister whole) const {
+    if (registers_.isReserved(whole)) return false;
+    if (!function_.getTarget().Options.EnableIPRA && !function_.isOutlined()) return true;
+    const TargetRegisterInfo& target = *registers_.getTargetRegisterInfo();
+    return registers_.getUsedPhysRegsMask().test(whole) ||
+           any_of(target.subregs_inclusive(whole), [&](MCRegister part) {
+             const auto where = lifter_.named(part);
+             return where && where->view->width >= 32 && !registers_.def_empty(part);
+           });
+  }
+
+  void use(MCRegister number, Bits& live) const {
+    if (const auto where = lifter_.named(number)) {
+      add(*where, live);
+    } else if (StringRef(registers_.getTargetRegisterInfo()->getName(number)) == "EFLAGS") {
+      for (size_t cell = 0; cell < live.size(); ++cell)
+        live[cell] |= lifter_.description_.cell_widths[cell] == 1 ? kAll : 0;
+    }
+  }
+
+  Bits live_out(const MachineBasicBlock& block) const {
+    if (block.succ_empty() && !block.isReturnBlock() && (block.empty() || !block.back().isCall()))
+      return all_;
+    Bits live = kept_;
+    for (const MachineBasicBlock* next : block.successors())
+      unite(live, live_in_[next->getNumber()]);
+    return live;
+  }
+
+  // An unwinder may want the saved registers at any call.
+  void step_over_transfer(const MachineInstr& instruction, Bits& live) const {
+    const auto* mask = find_if(instruction.operands(),
+                               [](const MachineOperand& each) { return each.isRegMask(); });
+    const bool has_mask = mask != instruction.operands_end();
+    const StringRef name =
+        function_.getSubtarget().getInstrInfo()->getName(instruction.getOpcode());
+    const bool is_plain =
+        name == "RET64" || name.starts_with("TAILJMP") ||
+        (name.starts_with("CALL64") && (has_mask || goes_to_outlined(instruction)));
+    if (!is_plain || function_.isOutlined()) {
+      live = all_;
+      return;
+    }
+    for (const MachineBasicBlock* next : instruction.getParent()->successors()) {
+      if (next->isEHPad()) unite(live, live_in_[next->getNumber()]);
+    }
+    for (const auto& [number, cell] : wholes_) {
+      const auto is_lost = [&](MCRegister part) {
+        return !lifter_.named(part) || mask->clobbersPhysReg(part);
+      };
+      if (has_mask && !instruction.isReturn() && live[cell] != 0 &&
+          all_of(registers_.getTargetRegisterInfo()->subregs_inclusive(number), is_lost))
+        live[cell] = 0;
+    }
+    unite(live, saved_);
+    for (const MachineOperand& operand : instruction.all_uses()) {
+      if (operand.getReg().isValid()) use(operand.getReg(), live);
+    }
+  }
+
+  void step_back(const MachineInstr& instruction, Bits& live) const {
+    if (is_invisible(instruction) || instruction.isPosition()) return;
+    if (instruction.isCall() || instruction.isReturn()) {
+      step_over_transfer(instruction, live);
+    } else if (const machine::Instruction* known = lifter_.described(instruction)) {
+      machine::step_back(*known, live);
+    } else {
+      live = all_;
+    }
+  }
+
+  const machine::Instruction* rewritable(const MachineInstr& instruction) const {
+    if (instruction.isCall() || instruction.isTerminator() || instruction.isPosition() ||
+        is_marked(instruction) || instruction.getFlag(MachineInstr::FrameDestroy) ||
+        instruction.hasOrderedMemoryRef())
+      return nullptr;
+    const machine::Instruction* known = lifter_.described(instruction);
+    const auto is_symbol = [](const machine::Operand& each) {
+      return each.symbol != machine::kNoSymbol;
+    };
+    if (known == nullptr || !superopt::is_rewritable(*known) ||
+        any_of(known->operands, is_symbol) || (superopt::written_by(*known) & reserved_) != 0)
+      return nullptr;
+    const MachineInstr* earlier = instruction.getPrevNode();
+    while (earlier != nullptr && is_invisible(*earlier)) earlier = earlier->getPrevNode();
+    const bool has_prefix =
+        earlier != nullptr &&
+        function_.getSubtarget().getInstrInfo()->getName(earlier->getOpcode()).ends_with("_PREFIX");
+    return has_prefix ? nullptr : known;
+  }
+
+  void add_stretches(MachineBasicBlock& block, std::vector<Lifted>& found) const {
+    Bits live = live_out(block);
+    bool is_open = false;
+    for (MachineInstr& instruction : reverse(block)) {
+      if (is_invisible(instruction)) continue;
+      const machine::Instruction* known = rewritable(instruction);
+      if (known != nullptr && !is_open)
+        unite(found.emplace_back(Lifted{{{}, live}, {}}).stretch.live, kept_);
+      is_open = known != nullptr;
+      if (is_open) {
+        found.back().stretch.code.push_back(*known);
+        found.back().origins.push_back(&instruction);
+      }
+      step_back(instruction, live);
+    }
+  }
+
+  Lifter& lifter_;
+  MachineFunction& function_;
+  const MachineRegisterInfo& registers_;
+  const Bits all_;
+  std::vector<std::pair<MCRegister, machine::Cell>> wholes_;
+  Bits kept_ = all_;  // What is always live.
+  Bits saved_;        // That, and what the caller expects back.
+  superopt::Cells reserved_ = 0;
+  std::vector<Bits> live_in_ = std::vector(function_.getNumBlockIDs(), Bits(all_.size()));
+};
+
+Lifter::Lifter(const machine::Description& description, const assembly::Assembler& assembler)
+    : description_(description),
+      assembler_(assembler),
+      session_(std::make_unique<assembly::Session>(assembler.tools(), "", "")) {
+  const MCRegisterInfo& registers = *assembler.tools().registers;
+  for (unsigned number = 0; number < registers.getNumRegs(); ++number)
+    registers_.push_back(description.find_register(StringRef(registers.getName(number)).lower()));
+}
+
+const machine::Instruction* Lifter::described(const MachineInstr& instruction) {
+  if (instruction.isPseudo() || instruction.isInlineAsm() || instruction.isBundled() ||
+      instruction.isMetaInstruction())
+    return nullptr;
+  MCInst lowered;
+  lowered.setOpcode(instruction.getOpcode());
+  for (const MachineOperand& operand : encoded(instruction)) {
+    if (operand.isReg()) {
+      lowered.addOperand(MCOperand::createReg(operand.getReg()));
+    } else if (operand.isImm()) {
+      lowered.addOperand(MCOperand::createImm(operand.getImm()));
+    } else {
+      lowered.addOperand(MCOperand::createExpr(
+          MCSymbolRefExpr::create(session_->context.getOrCreateSymbol("S0"), session_->context)));
+    }
+  }
+  if (assembler_.tools().printer->getMnemonic(lowered).first == nullptr) return nullptr;
+  const auto [known, is_new] = known_.try_emplace(session_->print(lowered));
+  std::optional<machine::Instruction>& found = known->second;
+  if (is_new) found = match(description_, known->first());
+  return found ? &*found : nullptr;
+}
+
+std::vector<Lifted> Lifter::lift(MachineFunction& function) {
+  return Flow(*this, function).stretches();
+}
+
+MachineInstr* Lifter::lower(const machine::Instruction& instruction, MachineInstr& before) const {
+  assembly::Session session(assembler_.tools(), print(instruction), "");
+  const auto assembled = assemble(session);
+  if (!assembled) reportFatalInternalError("hone: a rewrite that was priced does not assemble");
+  const MCInstrDesc& kind =
+      before.getMF()->getSubtarget().getInstrInfo()->get(assembled->first.getOpcode());
+  const MachineInstrBuilder made = BuildMI(*before.getParent(), before, before.getDebugLoc(), kind);
+  for (const auto [index, operand] : enumerate(assembled->first)) {
+    if (operand.isReg()) {
+      made.addReg(operand.getReg(), getDefRegState(index < kind.getNumDefs()));
+    } else {
+      made.addImm(operand.getImm());
+    }
+  }
+  return made;
+}
+
+}  // namespace hone::x86

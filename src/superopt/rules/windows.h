@@ -1,0 +1,20 @@
+// The short pieces of a program's code, with those merged that differ only in names and offsets.
+#pragma once
+
+#include "superopt/repertoire.h"
+#include "superopt/rules/rule.h"
+#include "support/hash.h"
+
+namespace hone::superopt {
+
+struct Window {
+  Stretch stretch;
+  double weight = 0;  // Of all the places that have it.
+};
+
+using Windows = std::unordered_map<Hash, Window>;
+
+void add_windows(const Repertoire& repertoire, const Stretch& stretch, double weight,
+                 Windows& windows);
+
+}  // namespace hone::superopt

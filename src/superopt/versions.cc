@@ -1,0 +1,77 @@
+#include "superopt/versions.h"
+
+#include "superopt/body.h"
+#include "support/parallel.h"
+
+namespace hone::superopt {
+namespace {
+
+// GNU as does not know the table of significant addresses.
+constexpr const char* kForAnyAssembler = "-fno-addrsig";
+
+Result<Version> load(const assembly::Toolchain& toolchain, const Request& request,
+                     const std::string& flag) {
+  std::vector<std::string> flags = {kForAnyAssembler};
+  if (!flag.empty()) flags.push_back(flag);
+  Version version = {
+      HONE_TRY(load_function(toolchain, request.file, request.name, flags)), flag, {}, {}};
+  version.interface =
+      version.function.interface.value_or(any_interface(toolchain.description->convention));
+  version.interface.allows_any_nan = version.function.interface.has_value();
+  if (request.inputs) version.interface.inputs = *request.inputs;
+  if (request.outputs) version.interface.outputs = *request.outputs;
+  const auto price =
+      price_of(toolchain.assembler,
+               Body(*toolchain.description, version.function, version.interface).instructions());
+  if (!price)
+    return bad_input("{}: {} has an instruction that cannot be encoded", request.file.string(),
+                     request.name);
+  version.price = *price;
+  return version;
+}
+
+// What is not described has no price.
+bool is_described(const assembly::Function& function) {
+  const auto rest = std::span(function.listing.lines).subspan(function.entry);
+  return std::ranges::find_if(rest, [](const machine::Line& line) { return !line.instruction; })
+      ->is_end;
+}
+
+}  // namespace
+
+Result<std::vector<Version>> load_versions(const assembly::Toolchain& toolchain,
+                                           const Repertoire& repertoire, const Request& request,
+                                           std::span<Workspace> workspaces) {
+  std::vector<Version> versions;
+  versions.push_back(HONE_TRY(load(toolchain, request, "")));
+  const Version& given = versions[0];
+  if (request.from != From::Best || !given.function.interface) return versions;
+  const std::array<std::string, 3> flags = {"-O3", "-Os", "-Oz"};
+  std::array<std::optional<Version>, 3> others;
+  const bool can_be_proved =
+      given.function.obstacle.empty() && flow_from(given.function.listing, given.function.entry);
+  in_parallel(workspaces.size(), flags.size(), [&](size_t at) {
+    auto other = load(toolchain, request, flags[at]);
+    if (!other || !other->function.interface || !is_described(other->function)) return;
+    const prove::Task task = {&repertoire.description,
+                              {{{&given.function.listing, given.function.entry},
+                                {&other->function.listing, other->function.entry}}},
+                              given.interface,
+                              repertoire.features};
+    smt::Circuits circuits;
+    const auto deadline =
+        std::min(request.limits.deadline, later(Clock::now(), request.limits.proof_seconds));
+    if (const auto finding =
+            can_be_proved ? prove::compare(task, circuits, {deadline}) : std::nullopt;
+        finding && !*finding)
+      others[at] = std::move(*other);
+  });
+  for (auto& other : others) {
+    if (other) versions.push_back(std::move(*other));
+  }
+  std::ranges::stable_sort(
+      versions, {}, [&](const Version& each) { return each.price.rank(request.limits.goal); });
+  return versions;
+}
+
+}  // namespace hone::superopt
