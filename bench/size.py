@@ -55,13 +55,33 @@ def problems(hone: Path, unit: Unit, folder: Path, report: tuning.Report) -> Ite
         yield f"the output differs: compare clang.out and tuned.out in {folder}"
 
 
+def code_bytes(path: Path) -> int:
+    rows = (
+        line.split()
+        for line in tuning.run(["llvm-size-22", "-A", path.name], path.parent).splitlines()
+    )
+    return sum(int(row[1]) for row in rows if row and row[0].startswith(".text"))
+
+
+def code_with_rewrites(hone: Path, unit: Unit, folder: Path) -> float:
+    """As a share of what the same recipe gives without them."""
+    lock = re.sub(r"  rewrite .*\n", "", (folder / "hone.lock").read_text())
+    (folder / "without.lock").write_text(lock)
+    command = [
+        "env",
+        f"HONE_LOCK={folder / 'without.lock'}",
+        *tuning.compile_command(hone, unit, "without.o"),
+    ]
+    return code_bytes(folder / tuning.TUNED) / code_bytes(build(command, folder / "without.o"))
+
+
 def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool) -> Row:
     folder = corpus.CACHE / "size" / unit.name
     folder.mkdir(parents=True, exist_ok=True)
     clang = build([unit.clang, *unit.clang_arguments, "-c", "-o", "clang.o"], folder / "clang.o")
     gcc = build([*unit.gcc, *unit.gcc_arguments, "-c", "-o", "gcc.o"], folder / "gcc.o")
     start = time.monotonic()
-    report = tuning.tune(hone, unit, folder, "--budget", budget)
+    report = tuning.tune(hone, unit, folder, "--budget", budget, "--rule-cache", "off")
     wall_seconds = time.monotonic() - start
     return Row(
         name=unit.name,
@@ -69,6 +89,7 @@ def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool) -> Row:
         clang=loaded_size(clang),
         gcc=loaded_size(gcc),
         tuned=loaded_size(folder / tuning.TUNED),
+        rewritten=code_with_rewrites(hone, unit, folder),
         budget_seconds=seconds(budget),
         wall_seconds=wall_seconds,
         report=report,

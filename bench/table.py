@@ -16,6 +16,7 @@ class Row:
     clang: int
     gcc: int
     tuned: int
+    rewritten: float
     budget_seconds: float
     wall_seconds: float
     report: Report
@@ -46,6 +47,7 @@ COLUMNS = (
     Column("tuned", ",.0f", lambda row: row.tuned),
     Column("tuned/clang", ".4f", lambda row: row.tuned / row.clang, averaged=True),
     Column("tuned/gcc", ".4f", lambda row: row.tuned / row.gcc, averaged=True),
+    Column("rewrites", ".4f", lambda row: row.rewritten, averaged=True),
     Column("wall/budget", ".2f", lambda row: row.wall_seconds / row.budget_seconds),
     Column("worker MiB", ",.0f", lambda row: row.report.peak_worker_bytes / 2**20),
     Column("trials/s", ",.2f", trial_rate, averaged=True),

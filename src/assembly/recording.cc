@@ -204,7 +204,7 @@ class Recorder : public Listener {
 
   // Labels that are numbers get other names.
   std::string as_written(const std::string& printed) const {
-    if (printed.find(".Ltmp") == std::string::npos) return printed;
+    if (!printed.contains(".Ltmp")) return printed;
     const llvm::StringRef rest(getStartTokLoc().getPointer());
     return rest.take_until([](char byte) { return std::strchr("\n;#", byte) != nullptr; })
         .trim()

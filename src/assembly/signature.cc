@@ -137,7 +137,7 @@ Result<machine::Interface> interface_of(const llvm::Function& function,
   Registers results(layout, convention.results, convention.vector_results);
   const std::string features = function.getFnAttribute("target-features").getValueAsString().str();
   if (!convention.vector_results.empty() &&
-      (features + ",").find("+" + convention.wide_vectors + ",") != std::string::npos)
+      (features + ",").contains("+" + convention.wide_vectors + ","))
     arguments.widest = results.widest = convention.vector_results[0].view->width;
   machine::Interface interface;
   for (const llvm::Argument& argument : function.args())

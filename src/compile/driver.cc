@@ -31,7 +31,7 @@ std::vector<std::string> split_response(std::string_view text) {
       quote = byte;
     } else if (quote != 0 && byte == quote) {
       quote = 0;
-    } else if (quote != 0 || std::string_view(" \t\r\n").find(byte) == std::string_view::npos) {
+    } else if (quote != 0 || !std::string_view(" \t\r\n").contains(byte)) {
       result.back() += byte;
     } else if (!result.back().empty()) {
       result.emplace_back();

@@ -58,7 +58,7 @@ std::vector<std::string> for_trials(const std::vector<std::string>& arguments) {
 Hash hash_flags(const std::vector<std::string>& arguments) {
   Hash hash = 0;
   for (const std::string& argument : arguments) {
-    if (argument.find('/') == std::string::npos) hash = combine(hash, hash_text(argument));
+    if (!argument.contains('/')) hash = combine(hash, hash_text(argument));
   }
   return hash;
 }

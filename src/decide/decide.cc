@@ -33,7 +33,7 @@ class Decider {
         question_(question),
         open_(question.claims.size()),
         asked_(whole(terms, question.given, question.claims)) {
-    std::iota(open_.begin(), open_.end(), 0);
+    std::ranges::iota(open_, 0);
   }
 
   Decision run() {

@@ -81,7 +81,7 @@ struct Emulator::Compiler {
 Emulator::Emulator(const Description& description, std::span<const Instruction> code,
                    const Surroundings& surroundings, std::span<const Cell> live)
     : rows_(description.cell_widths.size()), cells_(rows_.size()) {
-  std::iota(cells_.begin(), cells_.end(), 0);
+  std::ranges::iota(cells_, 0);
   Compiler compiler = {*this, description, surroundings};
   traps_ = transfers_ = compiler.add_row(0);
   std::vector<Index> values;

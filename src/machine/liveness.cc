@@ -18,8 +18,8 @@ class Demand {
  public:
   explicit Demand(const Instruction& instruction)
       : instruction_(instruction), effects_(instruction.shape->effects()) {
-    for (Term at = 0; at < effects_.nodes.size(); ++at) {
-      const auto value = constant(effects_.nodes[at]);
+    for (const Node& node : effects_.nodes) {
+      const auto value = constant(node);
       is_known_.push_back(value ? 1 : 0);
       values_.push_back(value.value_or(0));
     }

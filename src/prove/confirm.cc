@@ -129,6 +129,11 @@ class Confirmer {
     }
   }
 
+  Run at_end(Run run, const machine::Line& line) const {
+    if (!task_.is_region) run.fault = "runs past its end at " + line.where;
+    return run;
+  }
+
   Run run(size_t version) {
     const std::vector<machine::Line>& lines = task_.versions[version].listing->lines;
     Run run = {initial_};
@@ -136,8 +141,7 @@ class Confirmer {
     std::optional<size_t> at = task_.versions[version].entry;
     for (size_t steps = 0; at && steps < lines.size(); ++steps) {
       const machine::Line& line = lines[*at];
-      if (!line.instruction && task_.is_region) return run;
-      if (!line.instruction) return {run.state, "runs past its end at " + line.where};
+      if (!line.instruction) return at_end(std::move(run), line);
       auto [next, end] = executions_[version]->undefined.equal_range(*at);
       const auto undefined = [&] { return next == end ? 0 : value((next++)->second); };
       const uint64_t stack = run.state.cells[start_.convention.stack.cell];

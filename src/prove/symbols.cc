@@ -37,7 +37,7 @@ const Symbol* counterpart(const machine::Listing& listing, const Symbol& symbol,
   const std::string name = plain_name(listing, symbol);
   const auto found = std::ranges::find_if(others.symbols, [&](const Symbol& other) {
     return other.name == symbol.name ||
-           (name.starts_with('.') && other.name.find(name.substr(1)) != std::string::npos &&
+           (name.starts_with('.') && other.name.contains(name.substr(1)) &&
             plain_name(others, other) == name);
   });
   return found == others.symbols.end() ? nullptr : &*found;

@@ -128,7 +128,7 @@ Answer Solver::decide(const Problem& problem, uint64_t most_work) {
 // Tries to do without ever shorter runs of claims.
 std::vector<size_t> Solver::needed(Problem problem, size_t first, uint64_t most_work) {
   std::vector<size_t> kept(problem.required.size());
-  std::iota(kept.begin(), kept.end(), 0);
+  std::ranges::iota(kept, 0);
   const std::vector<term::Term> all = problem.required;
   for (size_t run = std::bit_floor(kept.size()); run != 0; run /= 2) {
     for (size_t at = first; at < kept.size();) {

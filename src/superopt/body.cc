@@ -13,6 +13,7 @@ using machine::Line;
 using machine::Transfer;
 
 constexpr size_t kElsewhere = SIZE_MAX;
+constexpr size_t kUsualBytes = 4;
 
 Transfer transfer_of(const Line& line) {
   return line.instruction ? line.instruction->shape->effects().transfer : Transfer::None;
@@ -122,7 +123,7 @@ std::vector<Bits> Body::liveness() const {
   }
   const auto before = [&](size_t line, const std::vector<Bits>& known) {
     const auto& instruction = listing_.lines[line].instruction;
-    if (!instruction) return all;
+    if (!instruction) return Bits(all);
     const Transfer transfer = transfer_of(listing_.lines[line]);
     if (transfer == Transfer::Call || transfer == Transfer::Return)
       return transfer == Transfer::Call ? at_call : on_return;
@@ -192,6 +193,15 @@ Instructions Body::instructions(std::span<const Edit> edits) const {
     }
   }
   return code;
+}
+
+std::optional<Price> Body::price(const assembly::Assembler& assembler) const {
+  const Instructions code = instructions();
+  const size_t others = reached_.size() - code.size();
+  return price_of(assembler, code).transform([&](const Price& known) {
+    return Price(known.instructions + others, known.bytes + (kUsualBytes * others),
+                 known.cycles + static_cast<double>(others));
+  });
 }
 
 std::vector<std::string> Body::texts() const {

@@ -4,7 +4,7 @@
 
 #include "assembly/source.h"
 #include "machine/liveness.h"
-#include "superopt/code.h"
+#include "superopt/price.h"
 
 namespace hone::superopt {
 
@@ -31,6 +31,9 @@ class Body {
   // The described ones.
   Instructions instructions(std::span<const Edit> edits = {}) const;
   std::vector<std::string> texts() const;
+
+  // With a guess for those that are not described. Nothing if one cannot be encoded.
+  std::optional<Price> price(const assembly::Assembler& assembler) const;
 
   // Those without jumps, calls or changes to the stack pointer, cut to `most` lines.
   std::vector<Region> regions(size_t most) const;

@@ -118,7 +118,7 @@ class Chain {
           *rows[cell], *rows[kJunk], next->begin(),
           [&](uint64_t value, uint64_t junk) { return value ^ (junk & ~ones(width)); });
       changed[cell] = next++;
-      if (runner_.run(after_, changed, next, next + Workspace::kRowsInArena - 1) &&
+      if (Runner::run(after_, changed, next, next + Workspace::kRowsInArena - 1) &&
           !runner_.first_difference(changed, block_))
         return ones(width);
     }
@@ -132,10 +132,10 @@ class Chain {
     }
     const auto live = runner_.settle(after_, runner_.outputs);
     if (!live || !runner_.settle(window_, *live) ||
-        !runner_.run(before_, scene_.rows[0], next, arena_end()))
+        !Runner::run(before_, scene_.rows[0], next, arena_end()))
       return false;
     Rows rows = scene_.rows[0];
-    if (!runner_.run(window_, rows, next, arena_end())) return false;
+    if (!Runner::run(window_, rows, next, arena_end())) return false;
     live_ = *live;
     for (uint8_t cell = 0; cell < kCells; ++cell) {
       if (has(live_, cell)) scene_.wants.push_back({rows[cell], mask_needed(rows, cell), cell});

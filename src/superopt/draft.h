@@ -1,8 +1,6 @@
 // A program, and a proposal that changes it.
 #pragma once
 
-#include <cstring>
-
 #include "superopt/runner.h"
 #include "superopt/space.h"
 
@@ -31,7 +29,7 @@ class Draft {
     size_ = first_change = kept_end = scene.program.size();
     used_ = 0;
     for (size_t at = 0; at < size_; at += kAtOnce)
-      std::memcpy(&codes_[at], &scene.codes[at], kAtOnce * sizeof(void*));
+      copy_pointers<kAtOnce>(&scene.codes[at], &codes_[at]);
   }
 
   size_t size() const { return size_; }

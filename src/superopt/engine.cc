@@ -1,7 +1,5 @@
 #include "superopt/engine.h"
 
-#include <cstring>
-
 #include "term/operations.h"
 
 namespace hone::superopt {
@@ -52,12 +50,10 @@ inline bool run_one(const Code& code, Rows& rows, Row*& next) {
 
 inline bool run(std::span<const Code* const> codes, const Rows& before, Rows& rows, Row*& next,
                 const Row* end) {
-  // In pieces that the compiler moves through registers.
-  constexpr size_t kPiece = 8;
+  constexpr size_t kPiece = 4;
   static_assert(kRows % kPiece == 0);
-#pragma GCC unroll 32
-  for (size_t at = 0; at < kRows; at += kPiece)
-    std::memmove(&rows[at], &before[at], kPiece * sizeof(void*));
+#pragma GCC unroll 64
+  for (size_t at = 0; at < kRows; at += kPiece) copy_pointers<kPiece>(&before[at], &rows[at]);
   Row* free = next;
   for (const Code* code : codes) {
     if (free + kMaxKernelRows > end || !run_one(*code, rows, free)) return false;

@@ -5,6 +5,14 @@
 
 namespace hone::superopt {
 
+// A count that is known lets the compiler move them through registers.
+template <size_t kCount, class Item>
+[[gnu::always_inline]] inline void copy_pointers(Item* const* from, Item** to) {
+  std::array<Item*, kCount> held;
+  std::copy_n(from, kCount, held.begin());
+  std::copy_n(held.begin(), kCount, to);
+}
+
 // What an output should be, and the penalties for a miss.
 struct Want {
   const Row* row;

@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kMixedBlocks = 12;
 constexpr size_t kSimpleBlocks = 12;
 constexpr size_t kMaxRegionLines = 32;
+constexpr size_t kMaxWholeLines = 300;
 constexpr size_t kMaxTimed = 6;
 constexpr double kWeightOfLoops = 8;
 // Of the budget, for a function with branches: the rest goes to its regions.
@@ -88,7 +89,8 @@ class Improver {
       return each.shape->effects().transfer == machine::Transfer::Return;
     };
     const auto exit = std::ranges::find_if(code_, is_return);
-    if (exit == code_.end() || !body_.can_be_replaced()) return false;
+    if (exit == code_.end() || code_.size() > kMaxWholeLines || !body_.can_be_replaced())
+      return false;
     Cells writable = body_.writable;
     for (const machine::Register& saved : repertoire_.description.convention.saved)
       writable &= ~cell_range(saved.cell, saved.view->stride);
@@ -155,7 +157,7 @@ class Improver {
   Result<> adopt(std::string text, const Instructions& code) {
     written_ = HONE_TRY(read_function(toolchain_, text, "the output", base_.function.symbol));
     const Body body(repertoire_.description, *written_, base_.interface);
-    const auto price = price_of(toolchain_.assembler, body.instructions());
+    const auto price = body.price(toolchain_.assembler);
     if (!price ||
         spelt(body.instructions(), written_->listing) != spelt(code, base_.function.listing))
       return failure("{}: the new code does not read back as it was proved, so nothing is written",

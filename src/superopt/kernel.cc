@@ -180,7 +180,23 @@ const Item* keep(const std::vector<Item>& items, std::pmr::polymorphic_allocator
   return first;
 }
 
-// Only the rows that the results need, numbered anew.
+// Those that the roots need: the operands' inputs, other inputs, and then the steps.
+std::vector<size_t> rows_for(std::span<const Meaning::Source> rows,
+                             std::span<const uint16_t> roots) {
+  std::vector<uint8_t> is_used(rows.size());
+  for (const uint16_t root : roots) is_used[root] = 1;
+  std::vector<size_t> order;
+  for (size_t row = rows.size(); --row > 0;) {
+    if (is_used[row] == 0) continue;
+    order.push_back(row);
+    for (const Value& operand : rows[row].step.operands) is_used[operand.row] = 1;
+  }
+  std::ranges::sort(order, {}, [&](size_t row) {
+    return std::tuple(rows[row].cell == kOnes, rows[row].cell < kOperandCells, row);
+  });
+  return order;
+}
+
 const Kernel* compile(const Code& code, Cells needed, Cells overlaps, bool is_general,
                       std::pmr::polymorphic_allocator<> memory) {
   Meaning meaning(code, overlaps, is_general);
@@ -191,22 +207,11 @@ const Kernel* compile(const Code& code, Cells needed, Cells overlaps, bool is_ge
       results.emplace_back(spot_of(cell), meaning.row_of(value));
   }
   const uint16_t fault = is(meaning.fault, 0) ? 0 : meaning.row_of(meaning.fault);
-  std::vector<uint16_t> numbers(meaning.rows.size());
-  numbers[fault] = 1;
-  for (const auto& [spot, row] : results) numbers[row] = 1;
-  for (size_t row = numbers.size(); row-- > 0;) {
-    for (const Value& operand : meaning.rows[row].step.operands)
-      numbers[operand.row] |= numbers[row];
-  }
-  numbers[0] = 0;
-  std::vector<size_t> order;
-  for (size_t row = 0; row < numbers.size(); ++row) {
-    if (numbers[row] != 0) order.push_back(row);
-  }
+  std::vector<uint16_t> roots = {fault};
+  for (const auto& [spot, row] : results) roots.push_back(row);
+  const std::vector<size_t> order = rows_for(meaning.rows, roots);
   if (order.size() + Kernel::kUsualInputs >= kMaxKernelRows || results.empty()) return nullptr;
-  std::ranges::stable_sort(order, {}, [&](size_t row) {
-    return std::pair(meaning.rows[row].cell == kOnes, meaning.rows[row].cell < kOperandCells);
-  });
+  std::vector<uint16_t> numbers(meaning.rows.size());
   auto* kernel = memory.new_object<Kernel>();
   std::vector<Spot> inputs;
   std::vector<Kernel::Step> steps;

@@ -134,38 +134,45 @@ bool Maker::solve(Code& code, size_t at) const {
   return set(code, displacement, miss(0));
 }
 
-bool Maker::address(Code& code, size_t at, const Code* model) {
-  const Opcode& opcode = *code.opcode;
-  if (model == nullptr || model->opcode->access_bytes == 0 || dice_.percent(20)) {
-    const Code* own = scene_.program.empty() ? nullptr : &dice_.pick(scene_.program);
-    if (own != nullptr && own->opcode->access_bytes != 0)
-      model = own;
-    else
-      model = space_.accesses.empty() ? nullptr : &dice_.pick(space_.accesses);
-  }
+bool Maker::place(Code& code, const Code* model) {
+  const size_t bytes = code.opcode->access_bytes;
   const Span& span = model != nullptr ? layout_.span_at(model->place) : dice_.pick(layout_.spans);
-  if (span.bytes < opcode.access_bytes) return false;
-  const size_t last = span.first + span.bytes - opcode.access_bytes;
-  const size_t step = std::min<size_t>(opcode.access_bytes, dice_.percent(80) ? 8 : 1);
+  if (span.bytes < bytes) return false;
+  const size_t last = span.first + span.bytes - bytes;
+  const size_t step = std::min<size_t>(bytes, dice_.percent(80) ? 8 : 1);
   code.place = model != nullptr && dice_.percent(75)
                    ? std::min<size_t>(model->place, last)
                    : span.first + (step * dice_.below(((last - span.first) / step) + 1));
-  if (!layout_.allows(code.place, opcode.access_bytes, opcode.stores)) return false;
-  const bool is_alike = model != nullptr && model->opcode->mode == opcode.mode;
-  for (size_t tries = 0; tries < kTriesForAddress; ++tries) {
-    size_t its = 0;
-    for (size_t operand = 0; operand < opcode.count; ++operand) {
-      if (!opcode.slots[operand].is_address) continue;
-      while (is_alike && !model->opcode->slots[its].is_address) ++its;
-      if (is_alike && tries == 0) {
-        code.values[operand] = model->values[its++];
-      } else if (opcode.slots[operand].registers != 0
-                     ? !source(code, operand, {at, 0, 0, 0})
-                     : operand != opcode.displacement && !integer(code, operand, nullptr)) {
-        return false;
-      }
+  return layout_.allows(code.place, bytes, code.opcode->stores);
+}
+
+// Without a model they are made up.
+bool Maker::address_operands(Code& code, size_t at, const Code* model) {
+  const Opcode& opcode = *code.opcode;
+  for (size_t operand = 0, its = 0; operand < opcode.count; ++operand) {
+    if (!opcode.slots[operand].is_address) continue;
+    if (model != nullptr) {
+      while (!model->opcode->slots[its].is_address) ++its;
+      code.values[operand] = model->values[its++];
+    } else if (opcode.slots[operand].registers != 0
+                   ? !source(code, operand, {at, 0, 0, 0})
+                   : operand != opcode.displacement && !integer(code, operand, nullptr)) {
+      return false;
     }
-    if (solve(code, at)) return true;
+  }
+  return true;
+}
+
+bool Maker::address(Code& code, size_t at, const Code* model) {
+  if (model == nullptr || model->opcode->access_bytes == 0 || dice_.percent(20)) {
+    model = scene_.program.empty() ? nullptr : &dice_.pick(scene_.program);
+    if (model == nullptr || model->opcode->access_bytes == 0)
+      model = space_.accesses.empty() ? nullptr : &dice_.pick(space_.accesses);
+  }
+  if (!place(code, model)) return false;
+  if (model != nullptr && model->opcode->mode != code.opcode->mode) model = nullptr;
+  for (size_t tries = 0; tries < kTriesForAddress; ++tries, model = nullptr) {
+    if (address_operands(code, at, model) && solve(code, at)) return true;
   }
   return false;
 }

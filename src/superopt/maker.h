@@ -44,6 +44,8 @@ class Maker {
   const Opcode* next_opcode(Space::Kind kind);
   bool set(Code& code, size_t operand, uint64_t value) const;
   uint64_t any_integer();
+  bool place(Code& code, const Code* model);
+  bool address_operands(Code& code, size_t at, const Code* model);
   bool solve(Code& code, size_t at) const;
 
   const Layout& layout_;

@@ -57,7 +57,7 @@ bool Mover::propose(Draft& draft, float room) {
   }
   --repeats_;
   dice_ = repeated_;
-  room_ = room;
+  room_ = static_cast<size_t>(std::clamp(room, 0.0F, static_cast<float>(kMaxLength)));
   const size_t move = dice_.below(100);
   if (scene_.program.empty() || move < 10) return room >= 1 && insert(draft);
   if (move < 21) return replace(draft);
@@ -134,38 +134,40 @@ const Setting& Mover::setting_for(size_t first, size_t end) {
                    &scene_.program[first + details_.below(end - first)]};
 }
 
+// An operand that only reads the target may get another register for it.
+void Mover::make_room(Draft& draft, size_t at, Cells reads, Setting& setting) {
+  const Opcode& opcode = *draft[at].opcode;
+  for (size_t operand = 0; operand < opcode.count; ++operand) {
+    const Slot& slot = opcode.slots[operand];
+    const Cells among = slot.registers & space_.registers;
+    if (!slot.is_read || slot.is_written || draft[at].values[operand] != setting.target ||
+        among == 0)
+      continue;
+    const Cells taken = setting.busy | (reads & ~cell_bit(setting.target));
+    if (has(taken, setting.target) || dice_.percent(50))
+      draft.change(at).values[operand] = setting.target = maker_.spare(among, taken);
+    break;
+  }
+  setting.busy |= inputs_of(draft[at]) & ~cell_bit(setting.target);
+}
+
 // Puts new codes before one, to compute what it reads. Without `must`, only by chance or for want
 // of a value.
 bool Mover::supply(Draft& draft, size_t at, const Setting& outer, bool must) {
+  // One earlier code that is no longer needed may pay for a new one.
+  const size_t most = scene_.program.size() + room_ + (at == 0 ? 0 : 1);
+  const Cells defined = scene_.defined[outer.at];
   Setting setting;
-  for (size_t count = 0; count < kMaxSupplied; ++count, must = false) {
-    // One code that it no longer needs may pay for a new one.
-    if (static_cast<float>(draft.size()) >
-        static_cast<float>(scene_.program.size()) + room_ - (at == 0 ? 1 : 0))
-      return true;
-    const Opcode& opcode = *draft[at].opcode;
+  for (size_t count = 0; count < kMaxSupplied && draft.size() < most; ++count, must = false) {
     const Cells reads = inputs_of(draft[at]);
-    // Most that name the flags only keep them, at times.
-    const Cells inputs =
-        reads & (space_.registers | (opcode.fixed_writes == space_.flags ? 0 : space_.flags) |
-                 scene_.defined[outer.at]);
-    const Cells missing = inputs & ~scene_.defined[outer.at];
-    if (missing == 0 && !must && !dice_.percent(count == 0 ? 25 : 15)) return true;
-    if (inputs == 0) return true;
+    // One that both reads and writes all flags, as a shift does, mostly just keeps them.
+    const Cells flags = draft[at].opcode->fixed_writes == space_.flags ? 0 : space_.flags;
+    const Cells inputs = reads & (space_.registers | flags | defined);
+    const Cells missing = inputs & ~defined;
+    if (inputs == 0 || (missing == 0 && !must && !dice_.percent(count == 0 ? 25 : 15))) return true;
     if (count == 0) setting = outer;
     setting.target = dice_.pick_cell(missing != 0 ? missing : inputs);
-    for (size_t operand = 0; operand < opcode.count; ++operand) {
-      const Slot& slot = opcode.slots[operand];
-      const Cells among = slot.registers & space_.registers;
-      if (!slot.is_read || slot.is_written || draft[at].values[operand] != setting.target ||
-          among == 0)
-        continue;
-      const Cells taken = setting.busy | (reads & ~cell_bit(setting.target));
-      if (has(taken, setting.target) || dice_.percent(50))
-        draft.change(at).values[operand] = setting.target = maker_.spare(among, taken);
-      break;
-    }
-    setting.busy |= inputs_of(draft[at]) & ~cell_bit(setting.target);
+    make_room(draft, at, reads, setting);
     if (!maker_.make(draft.insert(at), setting)) return false;
   }
   return true;

@@ -35,6 +35,7 @@ class Mover {
 
   size_t any_code() { return dice_.below(scene_.program.size()); }
   const Setting& setting_for(size_t first, size_t end);
+  void make_room(Draft& draft, size_t at, Cells reads, Setting& setting);
   bool supply(Draft& draft, size_t at, const Setting& outer, bool must);
 
   const Layout& layout_;
@@ -44,7 +45,7 @@ class Mover {
   Dice dice_ = Dice(0);  // For the move and its place.
   Dice repeated_ = dice_;
   size_t repeats_ = 0;
-  float room_ = 0;
+  size_t room_ = 0;
   Setting known_ = {};  // The last one, and what it was for.
   size_t known_end_ = 0;
   uint64_t known_version_ = 0;

@@ -14,6 +14,7 @@ using machine::Type;
 using term::Op;
 using term::Term;
 
+constexpr unsigned kWidest = 255;  // It stands for any more.
 constexpr uint16_t kFirstVectorIndex = 1 << 15;
 
 std::string_view mnemonic(const Shape& shape) {
@@ -66,11 +67,13 @@ bool add_access(Opcode& opcode, const Effects& effects) {
   return true;
 }
 
-void add_operands(Opcode& opcode, const Effects& effects) {
+void add_operands(Opcode& opcode) {
   for (uint8_t at = 0; at < opcode.count; ++at) {
     const Type& type = *opcode.shape->operands[at];
-    opcode.slots[at] = {type.view ? registers_of(*type.view) : 0, &type,
-                        static_cast<uint8_t>(type.width)};
+    opcode.slots[at] = {
+        type.view ? registers_of(*type.view) : 0, &type,
+        static_cast<uint8_t>(type.view ? std::min<unsigned>(type.view->width, kWidest)
+                                       : type.width)};
     for (const unsigned bits : {8, 16, 32, 64}) {
       const auto holds = [&](const auto& range) {
         return range.first <= -__int128{term::sign_bit(bits)} &&
@@ -81,6 +84,9 @@ void add_operands(Opcode& opcode, const Effects& effects) {
     const auto is_small = [](const auto& range) { return range.first >= 0 && range.second < 256; };
     if (!type.ranges.empty() && std::ranges::all_of(type.ranges, is_small)) opcode.choice = at;
   }
+}
+
+void add_uses(Opcode& opcode, const Effects& effects) {
   for (const machine::Input& input : effects.inputs) {
     if (input.source != Source::Cell) continue;
     if (input.place.operand < 0) opcode.fixed_reads |= cell_bit(input.place.cell);
@@ -108,10 +114,10 @@ void add_results(Opcode& opcode, const Effects& effects) {
   for (const machine::Access& access : effects.accesses) results.append_range(access.stored);
   unsigned width = 8 * opcode.access_bytes;
   for (const Slot& slot : std::span(opcode.slots).first(opcode.count)) {
-    if (slot.registers != 0 && slot.is_written) width = slot.type->view->width;
-    if (slot.registers != 0 && !slot.is_address && width == 0) width = slot.type->view->width;
+    if (slot.registers != 0 && slot.is_written) width = slot.width;
+    if (slot.registers != 0 && !slot.is_address && width == 0) width = slot.width;
   }
-  opcode.width = std::min(width == 0 ? term::kMaxWidth : width, 255U);
+  opcode.width = std::min(width == 0 ? term::kMaxWidth : width, kWidest);
   opcode.is_copy = results.size() == 1 && effects.writes.size() == 1;
   for (const Term part : parts_of(effects, results)) {
     const term::Node& node = effects.nodes[part];
@@ -123,6 +129,9 @@ void add_results(Opcode& opcode, const Effects& effects) {
       opcode.operations |= uint64_t{1}
                            << (combine(static_cast<uint64_t>(node.op), node.width) % 64);
   }
+}
+
+void add_order(Opcode& opcode) {
   for (const machine::Piece& piece : opcode.shape->pieces) {
     if (piece.operand < 0) continue;
     const uint8_t next = opcode.slots[piece.operand].is_address ? kNoOperand : piece.operand;
@@ -139,13 +148,15 @@ std::optional<Opcode> derive(const Shape& shape) {
     return {};
   Opcode opcode = {.count = static_cast<uint8_t>(shape.operands.size()), .shape = &shape};
   opcode.is_vector = has_vectors(shape);
-  add_operands(opcode, effects);
+  add_operands(opcode);
+  add_uses(opcode, effects);
   opcode.first_fixed = opcode.fixed_writes == 0 ? 0 : std::countr_zero(opcode.fixed_writes);
   if (!add_access(opcode, effects) || opcode.write_count == opcode.writes.size() ||
       (effects.writes.empty() && !opcode.stores) ||
       opcode.fixed_writes >> opcode.first_fixed >> kMaxFixedRange != 0)
     return {};
   add_results(opcode, effects);
+  add_order(opcode);
   opcode.is_count = opcode.choice != kNoOperand && !opcode.is_vector &&
                     shape.operands[opcode.choice]->ranges.size() == 1;
   return opcode;
@@ -180,7 +191,7 @@ bool is_twin(const Opcode& opcode, const Opcode& other) {
 float weight_of(const Opcode& opcode, size_t relatives) {
   float weight = 1 / std::sqrt(static_cast<float>(relatives));
   for (const Slot& slot : std::span(opcode.slots).first(opcode.count)) {
-    if (slot.registers != 0 && slot.type->view->low != 0) weight *= 0.05F;
+    if (const auto& view = slot.type->view; view && view->low != 0) weight *= 0.05F;
   }
   if (opcode.width == 8) weight *= 0.3F;
   if (opcode.width == 16) weight *= 0.05F;
@@ -246,6 +257,10 @@ void Repertoire::fill(Group& group, bool are_vectors) const {
       group.by_shape[&shape] = &group.opcodes.emplace_back(std::move(*opcode));
     }
   }
+  relate(group);
+}
+
+void Repertoire::relate(Group& group) const {
   const auto operands_of = [](const Opcode& opcode) {
     std::vector<uint64_t> key = {opcode.access_bytes};
     for (const Type* type : opcode.shape->operands) key.push_back(hash_text(type->name));

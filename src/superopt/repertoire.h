@@ -34,6 +34,7 @@ class Repertoire {
   };
 
   void fill(Group& group, bool are_vectors) const;
+  void relate(Group& group) const;
   bool is_proposed(const Opcode& opcode) const;
 
   mutable std::array<Group, 2> groups_;

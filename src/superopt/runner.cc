@@ -47,7 +47,7 @@ std::optional<Cells> Runner::settle(Program& program, Cells live) const {
   return live;
 }
 
-bool Runner::run(const Program& program, Rows& rows, Row*& next, const Row* end) const {
+bool Runner::run(const Program& program, Rows& rows, Row*& next, const Row* end) {
   std::array<const Code*, kMaxLength> codes;
   std::ranges::transform(program, codes.begin(), [](const Code& code) { return &code; });
   return engine().run({codes.data(), program.size()}, rows, rows, next, end);

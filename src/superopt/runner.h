@@ -52,7 +52,7 @@ class Runner {
   // Binds each code, and drops those that are dead. Returns what is live at the start.
   std::optional<Cells> settle(Program& program, Cells live) const;
 
-  bool run(const Program& program, Rows& rows, Row*& next, const Row* end) const;
+  static bool run(const Program& program, Rows& rows, Row*& next, const Row* end);
 
   // A lane in which the settled program is wrong.
   std::optional<size_t> failure(const Program& program, const Block& block) const;

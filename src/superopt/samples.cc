@@ -52,6 +52,18 @@ uint64_t Sampler::first_value(uint64_t address, unsigned bytes, const Recall& re
   return value;
 }
 
+// False unless the accesses are to one address, which a program could have.
+bool Sampler::note(std::span<const machine::Touch> touched, uint64_t stack,
+                   Sample::Visit& visit) const {
+  if (touched.empty()) return true;
+  const auto [address, bytes, is_store] = touched[0];
+  visit.touch = {address, bytes, std::ranges::any_of(touched, &machine::Touch::is_store)};
+  visit.is_in_frame = !subject_.is_region && stack - 1 - address < kMaxFrameBytes;
+  const uint64_t lowest = subject_.repertoire->description.convention.lowest_address;
+  return touched.back().address == address &&
+         (subject_.is_region || address - lowest < -((2 * lowest) + bytes));
+}
+
 std::optional<Sample> Sampler::run(const machine::Listing& listing, size_t entry,
                                    std::vector<uint64_t> cells, const Recall& recall) const {
   const machine::Convention& convention = subject_.repertoire->description.convention;
@@ -72,18 +84,9 @@ std::optional<Sample> Sampler::run(const machine::Listing& listing, size_t entry
     if (!instruction) return subject_.is_region ? std::optional(std::move(sample)) : std::nullopt;
     if (instruction->shape->effects().transfer == machine::Transfer::Return) return sample;
     const machine::Outcome outcome = interpret(*instruction, surroundings, sample.after);
-    if (outcome.traps) return {};
-    Sample::Visit& visit = sample.visits.emplace_back(*at, std::nullopt);
-    for (const machine::Touch& touch : outcome.touched) {
-      if (visit.touch && visit.touch->address != touch.address) return {};
-      visit.touch = {touch.address, touch.bytes,
-                     touch.is_store || (visit.touch && visit.touch->is_store)};
-      if (subject_.is_region) continue;
-      if (touch.address + touch.bytes + convention.lowest_address <
-          2 * convention.lowest_address + touch.bytes)
-        return {};
-      visit.is_in_frame = stack - 1 - touch.address < kMaxFrameBytes;
-    }
+    if (outcome.traps ||
+        !note(outcome.touched, stack, sample.visits.emplace_back(*at, std::nullopt)))
+      return {};
     at = outcome.target ? line_at(listing, *instruction) : *at + 1;
   }
   return {};

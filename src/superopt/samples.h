@@ -36,6 +36,7 @@ class Sampler {
                             std::vector<uint64_t> cells, const Recall& recall) const;
 
  private:
+  bool note(std::span<const machine::Touch> touched, uint64_t stack, Sample::Visit& visit) const;
   uint64_t first_value(uint64_t address, unsigned bytes, const Recall& recall) const;
 
   const Subject& subject_;

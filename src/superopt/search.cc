@@ -148,8 +148,8 @@ class Search {
     job.stages = job.from_nothing ? 1 + (job.starts_simple ? 1 : 0) + dice.below(3) : 1;
     job.whole_tests = dice.pick(std::array{0.0F, 0.1F, 0.3F, 0.6F});
     // Later jobs may be longer, so that short searches get many and long ones get deep ones.
-    job.patience =
-        static_cast<uint64_t>(between(6000, 12'000 + (250 * std::min<double>(number, 500))));
+    job.patience = static_cast<uint64_t>(
+        between(6000, 12'000 + (250 * std::min(static_cast<double>(number), 500.0))));
     if (number % kJobsPerPolish == kJobsPerPolish - 1 && !known.elite.empty()) {
       const Program& best = known.elite[0].program;
       job = {.start = best,
@@ -193,10 +193,12 @@ class Search {
           task, workspace.circuits,
           {std::min(limits_.deadline, later(Clock::now(), limits_.proof_seconds))});
     };
-    auto finding = attempt();
-    if (finding || known.proved.empty()) return finding;
-    const machine::Listing earlier = listing_of(subject, known.proved.back().code);
-    task.versions[0] = {&earlier, 0};
+    if (!known.proved.empty()) {
+      const machine::Listing earlier = listing_of(subject, known.proved.back().code);
+      const prove::Version original = std::exchange(task.versions[0], {&earlier, 0});
+      if (auto finding = attempt()) return finding;
+      task.versions[0] = original;
+    }
     return attempt();
   }
 

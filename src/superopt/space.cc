@@ -36,7 +36,7 @@ struct Usage {
       has_vectors |= opcode->is_vector;
     }
     for (const Span& span : suite.layout.spans)
-      has_vectors |= !span.is_private && 8 * span.bytes >= kNarrowVector;
+      has_vectors |= !span.is_private && 8U * span.bytes >= kNarrowVector;
   }
 };
 
@@ -77,6 +77,29 @@ std::vector<const Opcode*> table_of(const std::vector<std::pair<const Opcode*, f
     table.resize(std::max<size_t>(table.size() + 1, std::lround(sum / total * kTableSize)), opcode);
   }
   return table;
+}
+
+// Each as often as it is to be drawn.
+std::vector<uint64_t> with_relatives(const std::set<uint64_t>& own) {
+  std::vector<uint64_t> constants;
+  for (const uint64_t value : own) {
+    constants.append_range(
+        std::array{value, value, value, value, -value, ~value, value + 1, value - 1});
+    if (value < term::kMaxWidth)
+      constants.append_range(
+          std::array{uint64_t{1} << value, (uint64_t{1} << value) - 1, 32 - value, 64 - value});
+    if (value > 2 && value < term::ones(32)) {
+      constants.append_range(
+          std::array<uint64_t, 3>{static_cast<uint64_t>(std::bit_width(value - 1)),
+                                  (term::ones(32) / value) + 1, (term::ones(64) / value) + 1});
+    }
+    for (const uint64_t other : own) {
+      if (own.size() <= kMaxCombined && other != value)
+        constants.append_range(std::array{value + other, value - other});
+    }
+  }
+  constants.append_range(std::array<uint64_t, 4>{0, 1, 2, ~uint64_t{0}});
+  return constants;
 }
 
 }  // namespace
@@ -121,7 +144,7 @@ Space::Space(const Suite& suite, std::span<const Program> starts, Goal goal)
 
 std::optional<Space> Space::with_vector_stores() const {
   const auto is_narrow = [](const Opcode* opcode) {
-    return 8 * opcode->access_bytes < kNarrowVector;
+    return 8U * opcode->access_bytes < kNarrowVector;
   };
   if (std::ranges::all_of(tables_[kStore], is_narrow)) return {};
   Space wide = *this;
@@ -149,23 +172,7 @@ void Space::add_constants(const Suite& suite, std::span<const Program> starts) {
     if (output.mask > 1)
       own.insert(std::ranges::fold_left(row, uint64_t{0}, std::bit_or()) & output.mask);
   }
-  for (const uint64_t value : own) {
-    constants.append_range(
-        std::array{value, value, value, value, -value, ~value, value + 1, value - 1});
-    if (value < term::kMaxWidth)
-      constants.append_range(
-          std::array{uint64_t{1} << value, (uint64_t{1} << value) - 1, 32 - value, 64 - value});
-    if (value > 2 && value < term::ones(32)) {
-      constants.append_range(
-          std::array<uint64_t, 3>{static_cast<uint64_t>(std::bit_width(value - 1)),
-                                  (term::ones(32) / value) + 1, (term::ones(64) / value) + 1});
-    }
-    for (const uint64_t other : own) {
-      if (own.size() <= kMaxCombined && other != value)
-        constants.append_range(std::array{value + other, value - other});
-    }
-  }
-  constants.append_range(std::array<uint64_t, 4>{0, 1, 2, ~uint64_t{0}});
+  constants = with_relatives(own);
 }
 
 void Space::add_opcodes(const Suite& suite, std::span<const Program> starts, Goal goal) {

@@ -71,6 +71,7 @@ std::optional<Call> make_call(const Suite& suite, uint64_t memory, Random& rando
 std::string text_of(const prove::Version& version, size_t number) {
   const machine::Listing& listing = *version.listing;
   std::vector<std::string> names;
+  names.reserve(listing.symbols.size());
   for (size_t at = 0; at < listing.symbols.size(); ++at)
     names.push_back(formatted(".L{}_{}", number, at));
   std::map<size_t, std::string> lines;
@@ -155,16 +156,16 @@ bool run_in_child(const fs::path& library, size_t count, std::span<const Call> c
                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != wanted)
     return false;
   for (const Call& call : calls) {
-    for (const auto& [line, touch, is_in_frame] : call.sample.visits) {
-      for (unsigned at = 0;
-           touch && touch->address - kArena < kCalls * kBytesPerCall && at < touch->bytes; ++at)
-        *std::bit_cast<uint8_t*>(touch->address + at) =
-            call.sample.before.memory.load(touch->address + at, 1);
+    for (const Sample::Visit& visit : call.sample.visits) {
+      const auto [address, bytes, is_store] = visit.touch.value_or(machine::Touch());
+      for (unsigned at = 0; address - kArena < kCalls * kBytesPerCall && at < bytes; ++at)
+        *std::bit_cast<uint8_t*>(address + at) = call.sample.before.memory.load(address + at, 1);
     }
   }
   std::vector<Function> functions;
+  functions.reserve(count);
   for (size_t at = 0; at < count; ++at)
-    functions.push_back(std::bit_cast<Function>(dlsym(loaded, formatted("f{}", at).c_str())));
+    functions.push_back(reinterpret_cast<Function>(dlsym(loaded, formatted("f{}", at).c_str())));
   time_all(functions, calls, cycles);
   return true;
 }

@@ -21,20 +21,12 @@ Result<Version> load(const assembly::Toolchain& toolchain, const Request& reques
   if (request.inputs) version.interface.inputs = *request.inputs;
   if (request.outputs) version.interface.outputs = *request.outputs;
   const auto price =
-      price_of(toolchain.assembler,
-               Body(*toolchain.description, version.function, version.interface).instructions());
+      Body(*toolchain.description, version.function, version.interface).price(toolchain.assembler);
   if (!price)
     return bad_input("{}: {} has an instruction that cannot be encoded", request.file.string(),
                      request.name);
   version.price = *price;
   return version;
-}
-
-// What is not described has no price.
-bool is_described(const assembly::Function& function) {
-  const auto rest = std::span(function.listing.lines).subspan(function.entry);
-  return std::ranges::find_if(rest, [](const machine::Line& line) { return !line.instruction; })
-      ->is_end;
 }
 
 }  // namespace
@@ -52,7 +44,7 @@ Result<std::vector<Version>> load_versions(const assembly::Toolchain& toolchain,
       given.function.obstacle.empty() && flow_from(given.function.listing, given.function.entry);
   in_parallel(workspaces.size(), flags.size(), [&](size_t at) {
     auto other = load(toolchain, request, flags[at]);
-    if (!other || !other->function.interface || !is_described(other->function)) return;
+    if (!other || !other->function.interface) return;
     const prove::Task task = {&repertoire.description,
                               {{{&given.function.listing, given.function.entry},
                                 {&other->function.listing, other->function.entry}}},

@@ -189,7 +189,7 @@ Complaint interpreter_against_cpu(const Sample& sample, uint64_t address, const 
 Complaint emulator_against_others(const Sample& sample, size_t solver_states,
                                   smt::Circuits& circuits) {
   std::vector<Cell> all(sample.states[0].cells.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   machine::Emulator emulator(*sample.instruction.shape->description, {&sample.instruction, 1},
                              {kAddresses}, all);
   for (size_t lane = 0; lane < term::kLanes; ++lane) {

@@ -79,8 +79,7 @@ Result<int> scramble(std::string_view goal, uint64_t seed,
   const int status = HONE_TRY(compiler.wait());
   const std::string said = read_file(log).value_or("");
   hone::print_text(stderr, said);
-  return status != 0 && said.find("Running pass \"polly\"") != std::string::npos ? kRefused
-                                                                                 : status;
+  return status != 0 && said.contains("Running pass \"polly\"") ? kRefused : status;
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ std::vector<Include> includes_under(const fs::path& root) {
     std::ifstream file(entry.path());
     for (std::string line; std::getline(file, line);) {
       std::smatch match;
-      if (line.find('#') == std::string::npos || !std::regex_search(line, match, directive)) {
+      if (!line.contains('#') || !std::regex_search(line, match, directive)) {
         continue;
       }
       includes.push_back({.file = entry.path().lexically_relative(root),

@@ -101,8 +101,7 @@ TEST_F(ResponseFile, SurvivesFuzzing) {
     scratch.write("inner", inner);
     const Arguments arguments = expanded(top);
     EXPECT_EQ(std::ranges::count(arguments, "@leaf"), 0);
-    const bool acyclic =
-        (top + inner).find("top") == std::string::npos && inner.find("inner") == std::string::npos;
+    const bool acyclic = !(top + inner).contains("top") && !inner.contains("inner");
     if (acyclic) {
       EXPECT_EQ(expand_response_files(arguments), arguments);
     }

@@ -43,7 +43,7 @@ Cost greedy_cost(const Genome& genome) {
 
 Cost edit_distance(const Sequence& from, const Sequence& to) {
   std::vector<Cost> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const Gene step : from) {
     Cost diagonal = row[0]++;
     for (size_t at = 1; at < row.size(); ++at) {

@@ -40,7 +40,8 @@ Result<Machine> machine_for(const assembly::Cpu& cpu) {
 Result<superopt::Unit> parse_unit(const machine::Description& description, std::string_view text) {
   std::map<std::string_view, double> weights;
   for (const std::string_view line : words(text.substr(text.find('\n')), '\n'))
-    weights[line.substr(line.find(' ') + 1)] += std::strtod(line.data(), nullptr);
+    weights[line.substr(line.find(' ') + 1)] +=
+        std::stod(std::string(line.substr(0, line.find(' '))));
   superopt::Unit unit;
   for (const auto& [stretch, weight] : weights)
     unit.stretches.emplace_back(HONE_TRY(superopt::parse_stretch(description, stretch)), weight);

@@ -6,6 +6,8 @@
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/TargetRegistry.h>
 
+#include "compile/protocol.h"
+
 namespace hone::x86 {
 
 using namespace llvm;
@@ -41,6 +43,17 @@ bool is_marked(const MachineInstr& instruction) {
          instruction.getCFIType() != 0 || instruction.isBundled() ||
          instruction.getFlag(MachineInstr::FrameSetup) ||
          instruction.getFlag(MachineInstr::NoMerge);
+}
+
+bool goes_to_outlined(const MachineInstr& call) {
+  if (!call.isCall() || call.getNumOperands() == 0) return false;
+  const MachineOperand& target = call.getOperand(0);
+  return (target.isGlobal() && target.getGlobal()->getName().starts_with(kOutlinedName)) ||
+         (target.isSymbol() && StringRef(target.getSymbolName()).starts_with(kOutlinedName));
+}
+
+bool is_flags(const TargetRegisterInfo& registers, MCRegister number) {
+  return StringRef(registers.getName(number)) == "EFLAGS";
 }
 
 bool is_invisible(const MachineInstr& instruction) {

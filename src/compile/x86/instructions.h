@@ -21,6 +21,9 @@ bool is_marked(const llvm::MachineInstr& instruction);
 // Whether it gives no code and means nothing to the machine.
 bool is_invisible(const llvm::MachineInstr& instruction);
 
+bool goes_to_outlined(const llvm::MachineInstr& call);
+bool is_flags(const llvm::TargetRegisterInfo& registers, llvm::MCRegister number);
+
 // Passes after Hone's harden returns and loads function by function.
 bool is_hardened(const llvm::MachineFunction& function);
 

@@ -4,7 +4,6 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 
-#include "compile/protocol.h"
 #include "compile/x86/instructions.h"
 
 namespace hone::x86 {
@@ -15,12 +14,6 @@ using machine::Bits;
 namespace {
 
 constexpr uint64_t kAll = ~uint64_t{0};
-
-bool goes_to_outlined(const MachineInstr& call) {
-  const MachineOperand& target = call.getOperand(0);
-  return (target.isGlobal() && target.getGlobal()->getName().starts_with(kOutlinedName)) ||
-         (target.isSymbol() && StringRef(target.getSymbolName()).starts_with(kOutlinedName));
-}
 
 void unite(Bits& bits, const Bits& more) {
   std::ranges::transform(bits, more, bits.begin(), std::bit_or());
@@ -64,6 +57,8 @@ class Lifter::Flow {
     std::vector<Lifted> found;
     for (MachineBasicBlock& block : function_) add_stretches(block, found);
     for (Lifted& lifted : found) {
+      // Only decimal arithmetic reads this flag, and x86-64 has none.
+      lifted.stretch.live[lifter_.description_.registers.at("AF").cell] = 0;
       std::ranges::reverse(lifted.stretch.code);
       std::ranges::reverse(lifted.origins);
     }
@@ -86,7 +81,7 @@ class Lifter::Flow {
   void use(MCRegister number, Bits& live) const {
     if (const auto where = lifter_.named(number)) {
       add(*where, live);
-    } else if (StringRef(registers_.getTargetRegisterInfo()->getName(number)) == "EFLAGS") {
+    } else if (is_flags(*registers_.getTargetRegisterInfo(), number)) {
       for (size_t cell = 0; cell < live.size(); ++cell)
         live[cell] |= lifter_.description_.cell_widths[cell] == 1 ? kAll : 0;
     }
@@ -127,9 +122,18 @@ class Lifter::Flow {
         live[cell] = 0;
     }
     unite(live, saved_);
-    for (const MachineOperand& operand : instruction.all_uses()) {
-      if (operand.getReg().isValid()) use(operand.getReg(), live);
+    if (goes_to_outlined(instruction)) {
+      Bits written(live.size());
+      for (const MachineOperand& operand : instruction.all_defs()) use(operand.getReg(), written);
+      std::ranges::transform(live, written, live.begin(), [](uint64_t bits, uint64_t gone) {
+        return bits & ~(gone >= term::ones(32) ? kAll : gone);
+      });
     }
+    use_all(instruction, live);
+  }
+
+  void use_all(const MachineInstr& instruction, Bits& live) const {
+    for (const MachineOperand& operand : instruction.all_uses()) use(operand.getReg(), live);
   }
 
   void step_back(const MachineInstr& instruction, Bits& live) const {
@@ -138,6 +142,9 @@ class Lifter::Flow {
       step_over_transfer(instruction, live);
     } else if (const machine::Instruction* known = lifter_.described(instruction)) {
       machine::step_back(*known, live);
+    } else if (!instruction.isPseudo() && !instruction.isBundle() &&
+               !instruction.hasUnmodeledSideEffects()) {
+      use_all(instruction, live);
     } else {
       live = all_;
     }

@@ -37,8 +37,8 @@ bool may_throw(const MachineInstr& call) {
   return callee == nullptr || !callee->doesNotThrow();
 }
 
-// The call reads what the outlined code reads before it writes it, and loses what a last call
-// loses.
+// The call reads what the outlined code reads before it writes it, writes what that writes, and
+// loses what a last call loses.
 void inherit_effects(const MachineInstrBuilder& call, const MachineInstr& outlined,
                      SmallVector<Register>& written) {
   const TargetRegisterInfo& registers = *outlined.getMF()->getSubtarget().getRegisterInfo();
@@ -49,7 +49,14 @@ void inherit_effects(const MachineInstrBuilder& call, const MachineInstr& outlin
                 [&](Register each) { return registers.isSubRegisterEq(each, operand.getReg()); }))
       call.addReg(operand.getReg(), RegState::Implicit);
   }
-  for (const MachineOperand& operand : outlined.defs()) written.push_back(operand.getReg());
+  for (const MachineOperand& operand : outlined.all_defs()) {
+    // Most implicit ones only keep LLVM's books.
+    if (operand.isImplicit() && !goes_to_outlined(outlined) &&
+        !is_flags(registers, operand.getReg()))
+      continue;
+    written.push_back(operand.getReg());
+    if (operand.getReg().isValid()) call.addReg(operand.getReg(), RegState::ImplicitDefine);
+  }
 }
 
 class Outlining {

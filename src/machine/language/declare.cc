@@ -23,14 +23,13 @@ unsigned bounded(const Syntax& syntax, int64_t least, int64_t most) {
 const std::string& name_of(const Syntax& syntax) {
   if (syntax.kind != Kind::Name)
     reject(syntax.at, "a name is needed where a family puts this value");
-  if (syntax.text.find('{') != std::string::npos)
-    reject(syntax.at, "no family has what '{}' asks for", syntax.text);
+  if (syntax.text.contains('{')) reject(syntax.at, "no family has what '{}' asks for", syntax.text);
   return syntax.text;
 }
 
 // {x} is an operand. {x=0} may be left out when it is 0, and {, |x=0} takes its comma along.
 void add_hole(std::string_view hole, const Position& at, Form& form) {
-  if (const size_t bar = hole.find('|'); hole.find('=') != std::string_view::npos) {
+  if (const size_t bar = hole.find('|'); hole.contains('=')) {
     form.pieces.emplace_back();
     if (bar < hole.rfind('=')) form.pieces.back().text = hole.substr(0, bar);
     const std::string usual(hole.substr(hole.rfind('=') + 1));

@@ -12,6 +12,7 @@ using machine::Type;
 using term::ones;
 
 bool names(const Type& type, uint64_t cell) {
+  if (!type.view) return false;
   const uint64_t index = cell - type.view->first;
   return index < type.view->names.size() && !type.view->names[index].empty();
 }

@@ -94,12 +94,12 @@ Paths programs_in(const fs::path& mappings) {
   Paths paths;
   for (const std::string_view line : words(text, '\n')) {
     const auto fields = words(line);
-    if (fields.size() > 5 && fields[1].find('x') != std::string_view::npos) {
+    if (fields.size() > 5 && fields[1].contains('x')) {
       paths.emplace(line.substr(fields[5].data() - line.data()));
     }
   }
   std::erase_if(paths, [&](const fs::path& path) {
-    return read_file(path).value_or("").find(mappings.string()) == std::string::npos;
+    return !read_file(path).value_or("").contains(mappings.string());
   });
   return paths;
 }

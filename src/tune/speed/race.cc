@@ -1,6 +1,7 @@
 #include "tune/speed/race.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace hone {
 namespace {
@@ -107,7 +108,7 @@ Result<Run> Track::race(const Version& incumbent, std::span<Entrant> entrants,
   Runs own;
   std::vector<Runs> others(entrants.size());
   std::vector<size_t> running(entrants.size());
-  std::iota(running.begin(), running.end(), 0);
+  std::ranges::iota(running, 0);
   const auto has_time = [&] {
     return later(Clock::now(), latest_seconds_ * static_cast<double>(1 + running.size())) <
            deadline;

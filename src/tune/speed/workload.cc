@@ -30,8 +30,7 @@ void end_strays(const fs::path& session) {
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
       const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
-      if (id > 0 &&
-          read_file(entry.path() / "environ").value_or("").find(mark) != std::string::npos) {
+      if (id > 0 && read_file(entry.path() / "environ").value_or("").contains(mark)) {
         found = kill(id, SIGKILL) == 0 || found;
       }
     }

@@ -4,6 +4,7 @@
 #include "assembly/assembler.h"
 #include "machine/emulator.h"
 #include "matched.h"
+#include "random_code.h"
 #include "random_terms.h"
 
 namespace hone::test {
@@ -11,25 +12,6 @@ namespace {
 
 using machine::Cell;
 using machine::Instruction;
-
-const machine::Description& x86() {
-  static const auto description = machine::load_target("x86_64").value();
-  return *description;
-}
-
-// With few registers and small numbers, so that instructions depend on each other.
-Instruction some_instruction(Random& random) {
-  const machine::Shape* shape = nullptr;
-  while (shape == nullptr || shape->effects().transfer != machine::Transfer::None)
-    shape = &random.pick(
-        x86().shapes(random.below(x86().instructions.size() / (random.chance(0.8) ? 4 : 1))));
-  Instruction instruction = {shape, {}};
-  for (const machine::Type* type : shape->operands)
-    instruction.operands.push_back({type->view
-                                        ? type->view->first + (type->view->stride * random.below(3))
-                                        : 16 * random.below(2)});
-  return instruction;
-}
 
 TEST(Emulator, RunsSequencesAsTheInterpreterDoes) {
   for (uint64_t seed = 0; seed < seeds(150); ++seed) {

@@ -67,7 +67,7 @@ TEST(Batch, AndTheSolverAgreeWithOneInputAtATime) {
         ASSERT_EQ(batch[at][lane], expected[lane][at]) << "seed " << seed;
     }
     term::Problem problem = {made.plain, std::vector<Term>(made.plain.size()), {}};
-    std::iota(problem.required.begin(), problem.required.end(), 0);
+    std::ranges::iota(problem.required, 0);
     expected.resize(3);
     ASSERT_EQ(circuits.evaluate(problem, expected), expected) << "seed " << seed;
   }

@@ -35,7 +35,7 @@ class Counter : public DiagnosticHandler {
       const std::string text = remark->getMsg();
       for (const char* means :
            {"by ranges", "by inequalities", "by the solver", "of the path", "of its loop"})
-        counts_[means] += text.find(means) == std::string::npos ? 0 : 1;
+        counts_[means] += text.contains(means) ? 1 : 0;
     }
     return true;
   }
