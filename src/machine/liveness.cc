@@ -70,6 +70,7 @@ class Demand {
     const auto [first, second, third] = node.slots;
     if (std::ranges::all_of(node.operands(), [&](Term each) { return is_known_[each] != 0; }))
       return term::evaluate(node, effects_.nodes[first].width, values_);
+    if (node.op == Op::Equal && are_same(first, second)) return 1;
     const bool cancels =
         node.op == Op::Xor || node.op == Op::Sub || node.op == Op::Below || node.op == Op::Less;
     if ((cancels && are_same(first, second)) ||

@@ -125,10 +125,15 @@ class Meaning {
 
   std::vector<Source> rows = {{kOnes, {}}};
   std::map<Cell, Value> after;
+  std::vector<Cell> written;  // In order, since two operands may be one register.
   Value fault;
 
  private:
-  Value now(Cell cell) { return after.contains(cell) ? after[cell] : read(cell); }
+  Value now(Cell cell) {
+    if (after.contains(cell)) return after[cell];
+    written.push_back(cell);
+    return read(cell);
+  }
   Value apply(Op op, const Value& left, const Value& right) {
     return make({op, kMaxWidth, kMaxWidth, 2, 0, {left, right}});
   }
@@ -201,7 +206,8 @@ const Kernel* compile(const Code& code, Cells needed, Cells overlaps, bool is_ge
                       std::pmr::polymorphic_allocator<> memory) {
   Meaning meaning(code, overlaps, is_general);
   std::vector<std::pair<Spot, uint16_t>> results;
-  for (const auto& [cell, value] : meaning.after) {
+  for (const Cell cell : meaning.written) {
+    const Value value = meaning.after.at(cell);
     const size_t actual = code.cell(spot_of(cell));
     if ((needed & (has(kMemory, actual) ? kMemory : cell_bit(actual))) != 0)
       results.emplace_back(spot_of(cell), meaning.row_of(value));

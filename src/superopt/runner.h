@@ -29,6 +29,11 @@ class Runner {
     code.writes = code.written_registers();
     code.needed = 0;
     code.share = Price(1, usual_bytes(code)).rank(goal);
+    // Kernels take two parts that are written to be of different registers.
+    const auto& writes = code.opcode->writes;
+    if (code.opcode->write_count == 2 && code.opcode->width < 32 &&
+        code.cell(writes[0]) == code.cell(writes[1]))
+      return false;
     return (code.writes & ~writable_) == 0 &&
            (code.opcode->access_bytes == 0 || admit_access(code));
   }

@@ -69,6 +69,7 @@ class Suite {
   bool place(Code& code, const Sample& sample, const Sample::Visit& visit, const Test& test) const;
 
   std::vector<Anchor> anchors_;
+  std::map<size_t, size_t> places_;  // By line, for the accesses that every test makes.
   Sample first_;
 };
 
