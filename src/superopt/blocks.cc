@@ -9,7 +9,16 @@ using term::ones;
 
 constexpr size_t kTriesForEachTest = 64;
 constexpr size_t kTriesForOverlaps = 16;
+constexpr uint64_t kFarApart = 1 << 20;
 constexpr size_t kFreeTries = 4096;
+
+std::vector<machine::Touch> outside_frame(const std::optional<Sample>& sample) {
+  std::vector<machine::Touch> touches;
+  for (const Sample::Visit& visit : sample ? sample->visits : std::vector<Sample::Visit>()) {
+    if (visit.touch && !visit.is_in_frame) touches.push_back(*visit.touch);
+  }
+  return touches;
+}
 
 void put(Block& block, size_t lane, const Test& test) {
   block.rows.resize(test.size());
@@ -59,10 +68,12 @@ void Suite::add_block(std::span<const Test> made) {
   const auto block = std::make_shared<Block>();
   for (size_t lane = 0; lane < kLanes; ++lane) put(*block, lane, made[lane % made.size()]);
   tests.blocks.push_back(block);
+  for (const Test& test : made.first(std::min(made.size(), kLanes)))
+    tests.overlapping |= overlaps_in(test);
 }
 
 // Test number n is of kind n % kKindsOfTest, unless that kind keeps trapping.
-Result<> Suite::add_mixed_blocks(size_t count, Random& random) {
+Result<> Suite::add_tests(size_t count, size_t simple_blocks, Random& random) {
   std::vector<Sample> samples;
   for (size_t tries = 0, misses = 0; samples.size() < count * kLanes; ++tries) {
     if (tries > kFreeTries + (kTriesForEachTest * samples.size()))
@@ -72,23 +83,35 @@ Result<> Suite::add_mixed_blocks(size_t count, Random& random) {
     misses = next ? 0 : misses + 1;
     if (next) samples.push_back(std::move(*next));
   }
+  const bool may_overlap =
+      std::ranges::none_of(subject.interface.inputs, &machine::Port::is_restrict);
+  if (may_overlap) samples.append_range(overlapping_samples(random));
   HONE_CHECK(lay_out(samples));
   std::vector<Test> made;
-  for (const Sample& each : samples) {
+  for (const Sample& each : std::span(samples).first(count * kLanes)) {
     auto test = test_of(each);
     if (!test) return failure("it stores on some paths only");
-    if (overlaps_in(*test) != 0) {
-      if (!made.empty()) made.push_back(made.back());
-      continue;
-    }
+    if (!may_overlap && overlaps_in(*test) != 0) continue;
     if (made.empty()) first_ = each;
     made.push_back(std::move(*test));
   }
-  if (made.empty()) return failure("its accesses always overlap");
+  if (made.empty()) return failure("its restrict pointers always overlap");
   for (size_t first = 0; first < made.size(); first += kLanes)
     add_block(std::span(made).subspan(first));
   tests.mixed_blocks = tests.blocks.size();
+  add_simple_blocks(simple_blocks, random);
+  for (const Sample& each : std::span(samples).subspan(count * kLanes)) {
+    if (const auto test = test_of(each)) add(tests, *test);
+  }
   return {};
+}
+
+void Suite::add_simple_blocks(size_t count, Random& random) {
+  const size_t inputs = subject.interface.inputs.size();
+  if (inputs < 2 || inputs >= term::kMaxWidth) return;
+  for (size_t tries = 0; tries < 4 * count && tests.simple_blocks < std::min(count, 3 * inputs);
+       ++tries)
+    add_simple_block(random);
 }
 
 void Suite::add_simple_block(Random& random) {
@@ -113,36 +136,40 @@ void Suite::add_simple_block(Random& random) {
   ++tests.simple_blocks;
 }
 
-// Random pointers never meet, so one value at a time is moved by the distance between two spans.
-void Suite::add_overlaps(Random& random) {
-  const size_t spans = std::ranges::count(layout.spans, false, &Span::is_private);
-  if (spans < 2 || layout.stored.none() ||
-      std::ranges::any_of(subject.interface.inputs, &machine::Port::is_restrict))
-    return;
-  for (size_t tries = 0; tries < kTriesForOverlaps * spans && tests.counterexamples < 2 * spans;
-       ++tries) {
+// Random pointers never meet, so one value at a time is moved by the distance from a store to
+// another access.
+std::vector<Sample> Suite::overlapping_samples(Random& random) const {
+  std::vector<Sample> found;
+  size_t wanted = 1;
+  for (size_t tries = 0; tries < kTriesForOverlaps * wanted && found.size() < wanted; ++tries) {
     const uint64_t seed = random.next();
     size_t pointers = 0;
     const auto moved = [&](size_t which, uint64_t distance) {
       Random same(seed);
       pointers = 0;
-      const auto next = sample(same, [&](unsigned width) {
+      return sample(same, [&](unsigned width) {
         return (same.next() & ones(width)) +
                (width == term::kMaxWidth && pointers++ == which ? distance : 0);
       });
-      return next ? test_of(*next) : std::nullopt;
     };
-    const auto plain = moved(0, 0);
-    if (!plain || pointers == 0) continue;
-    const auto any_byte = [&] {
-      const Span& span = layout.spans[random.below(spans)];
-      return (*plain)[kAddresses + (span.first / 8)] + random.below(span.bytes);
-    };
-    const uint64_t target = any_byte();
-    const uint64_t distance = target - any_byte();
-    const auto test = moved(random.below(pointers), distance);
-    if (test && overlaps_in(*test) != 0) add(tests, *test);
+    const std::vector<machine::Touch> touches = outside_frame(moved(0, 0));
+    if (touches.size() < 2 || pointers == 0 ||
+        std::ranges::none_of(touches, &machine::Touch::is_store))
+      break;
+    wanted = std::min(3 * touches.size(), kLanes);
+    const size_t one = random.below(touches.size());
+    const size_t other = random.below(touches.size());
+    const uint64_t distance =
+        touches[one].address + random.below(touches[one].bytes) - touches[other].address;
+    if (distance + kFarApart < 2 * kFarApart || !(touches[one].is_store || touches[other].is_store))
+      continue;
+    auto next = moved(random.below(pointers), distance);
+    const std::vector<machine::Touch> now = outside_frame(next);
+    if (next && now.size() == touches.size() &&
+        now[other].address - now[one].address < now[one].bytes)
+      found.push_back(std::move(*next));
   }
+  return found;
 }
 
 Result<std::unique_ptr<Suite>> Suite::create(Subject subject, size_t mixed_blocks,
@@ -150,13 +177,7 @@ Result<std::unique_ptr<Suite>> Suite::create(Subject subject, size_t mixed_block
   std::unique_ptr<Suite> made(new Suite(std::move(subject)));
   Random random(seed);
   HONE_CHECK(made->read_code());
-  HONE_CHECK(made->add_mixed_blocks(mixed_blocks, random));
-  const size_t inputs = made->subject.interface.inputs.size();
-  for (size_t tries = 0; inputs > 1 && inputs < term::kMaxWidth && tries < 4 * simple_blocks &&
-                         made->tests.simple_blocks < std::min(simple_blocks, 3 * inputs);
-       ++tries)
-    made->add_simple_block(random);
-  made->add_overlaps(random);
+  HONE_CHECK(made->add_tests(mixed_blocks, simple_blocks, random));
   return made;
 }
 

@@ -11,7 +11,7 @@ struct Limits {
   Clock::time_point deadline = Clock::time_point::max();
   std::optional<uint64_t> trials = {};  // With these, the result does not depend on the threads.
   uint64_t seed = 1;
-  double proof_seconds = 10;
+  double proof_seconds = 3;
   std::function<void(std::string_view)> trace = {};
 };
 

@@ -151,15 +151,21 @@ Cells Suite::overlaps_in(const Test& test) const {
 }
 
 // What the frame pointer reached is reached from the stack pointer.
-bool Suite::place(Code& code, const Sample& sample, const Sample::Visit& visit,
-                  const Test& test) const {
+bool Suite::place(Code& code, const Sample& sample, const Sample::Visit& visit, const Test& test,
+                  bool is_own) const {
   const Opcode& opcode = *code.opcode;
   if (!visit.touch) return true;
-  const auto span = std::ranges::find_if(layout.spans, [&](const Span& each) {
-    return visit.touch->address - test[kAddresses + (each.first / 8)] < each.bytes;
-  });
-  if (span == layout.spans.end()) return false;
-  code.place = span->first + visit.touch->address - test[kAddresses + (span->first / 8)];
+  const auto holds = [&](const Span& each) {
+    const uint64_t offset = visit.touch->address - test[kAddresses + (each.first / 8)];
+    code.place = each.first + offset;
+    return offset < each.bytes && layout.allows(code.place, opcode.access_bytes, opcode.stores);
+  };
+  // Spans may share bytes here and not in other tests.
+  if (is_own && places_.contains(visit.line)) {
+    code.place = places_.at(visit.line);
+  } else if (std::ranges::none_of(layout.spans, holds)) {
+    return false;
+  }
   for (size_t at = 0; !subject.is_region && at < opcode.count; ++at) {
     const machine::Cell stack = subject.repertoire->description.convention.stack.cell;
     const bool is_near =
@@ -172,7 +178,7 @@ bool Suite::place(Code& code, const Sample& sample, const Sample::Visit& visit,
                                           return sample.before.cells[cell];
                                         });
   }
-  return layout.allows(code.place, opcode.access_bytes, opcode.stores);
+  return true;
 }
 
 std::optional<Program> Suite::trace(const machine::Listing& listing, size_t entry) const {
@@ -191,7 +197,7 @@ std::optional<Program> Suite::trace(const machine::Listing& listing, size_t entr
     for (size_t at = 0; at < made.opcode->count; ++at)
       made.values[at] = integer_value(instruction->operands[at], term::kMaxWidth, layout.symbols);
     if ((made.written_registers() & ~subject.writable) != 0) continue;
-    if (!place(made, *sample, visit, *test)) return {};
+    if (!place(made, *sample, visit, *test, &listing == subject.listing)) return {};
     program.push_back(made);
   }
   return program.size() <= kMaxLength ? std::optional(program) : std::nullopt;

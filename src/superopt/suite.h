@@ -57,16 +57,18 @@ class Suite {
 
   Result<> read_code();
   std::optional<Sample> sample(Random& random, const Draw& draw) const;
-  Result<> add_mixed_blocks(size_t count, Random& random);
+  Result<> add_tests(size_t count, size_t simple_blocks, Random& random);
+  void add_simple_blocks(size_t count, Random& random);
   void add_simple_block(Random& random);
-  void add_overlaps(Random& random);
+  std::vector<Sample> overlapping_samples(Random& random) const;
   void add_block(std::span<const Test> made);
   Result<> lay_out(std::span<const Sample> samples);
   bool add_span(Anchor anchor, size_t bytes);
   std::optional<uint64_t> address_of(size_t span, const Sample& sample) const;
   std::optional<Test> test_of(const Sample& sample) const;
   Cells overlaps_in(const Test& test) const;
-  bool place(Code& code, const Sample& sample, const Sample::Visit& visit, const Test& test) const;
+  bool place(Code& code, const Sample& sample, const Sample::Visit& visit, const Test& test,
+             bool is_own) const;
 
   std::vector<Anchor> anchors_;
   std::map<size_t, size_t> places_;  // By line, for the accesses that every test makes.

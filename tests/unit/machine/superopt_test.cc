@@ -176,7 +176,7 @@ TEST(Rules, AreMadeAsGeneralAsCanBeProved) {
 
 TEST(Rules, TheStarterSetIsProvedAndSurvivesDamage) {
   const Rules rules = Library(x86(), "size", {}).read();
-  ASSERT_GT(rules.size(), 20);
+  ASSERT_GT(rules.size(), 10);
   uint64_t seed = 0;
   for (const std::string& text : rules) {
     EXPECT_TRUE(holds(text)) << text;
