@@ -15,6 +15,7 @@ constexpr size_t kJobsInRound = 8;
 constexpr size_t kProofsPerJob = 3;
 constexpr unsigned kTriesOfUnprovable = 2;
 constexpr size_t kJobsPerPolish = 8;
+constexpr size_t kCarefulJobs = 4;
 constexpr size_t kLeastWindow = 2;
 
 double cpu_seconds() {
@@ -123,7 +124,9 @@ class Search {
                                 std::pow(high / low, static_cast<double>(dice.below(1024)) / 1024));
     };
     Job job = {.seed = dice.next()};
-    const size_t kind = number < starts_.size() ? 0 : dice.below(100);
+    // The first jobs stay close to what is given, where most of the easy gains are.
+    const bool is_careful = number < kCarefulJobs * starts_.size();
+    const size_t kind = is_careful ? 0 : dice.below(100);
     if (number < starts_.size() ||
         (!starts_.empty() && (known.elite.empty() || dice.percent(10)))) {
       job.start = starts_[number % starts_.size()];
@@ -143,7 +146,7 @@ class Search {
     const auto length = static_cast<float>(job.end - job.first);
     job.all_wrong = job.from_nothing ? job.per_instruction * between(25, 250)
                                      : job.per_instruction * (2 + length) * between(1.5, 10);
-    job.any_wrong = job.from_nothing ? 2 : between(1, 100);
+    job.any_wrong = job.from_nothing ? 2 : between(is_careful ? 10 : 1, 100);
     job.starts_simple = job.from_nothing && dice.percent(50);
     job.stages = job.from_nothing ? 1 + (job.starts_simple ? 1 : 0) + dice.below(3) : 1;
     job.whole_tests = dice.pick(std::array{0.0F, 0.1F, 0.3F, 0.6F});

@@ -45,11 +45,19 @@ bool is_marked(const MachineInstr& instruction) {
          instruction.getFlag(MachineInstr::NoMerge);
 }
 
-bool goes_to_outlined(const MachineInstr& call) {
-  if (!call.isCall() || call.getNumOperands() == 0) return false;
+const Function* outlined_callee(const MachineInstr& call) {
+  if (!call.isCall() || call.getNumOperands() == 0) return nullptr;
   const MachineOperand& target = call.getOperand(0);
-  return (target.isGlobal() && target.getGlobal()->getName().starts_with(kOutlinedName)) ||
-         (target.isSymbol() && StringRef(target.getSymbolName()).starts_with(kOutlinedName));
+  StringRef name = target.isSymbol() ? target.getSymbolName() : "";
+  if (target.isGlobal()) name = target.getGlobal()->getName();
+  return name.starts_with(kOutlinedName)
+             ? call.getMF()->getFunction().getParent()->getFunction(name)
+             : nullptr;
+}
+
+bool goes_to_outlined(const MachineInstr& call) {
+  const Function* callee = outlined_callee(call);
+  return callee != nullptr && callee->hasFnAttribute(kOwnOutlining);
 }
 
 bool is_flags(const TargetRegisterInfo& registers, MCRegister number) {

@@ -21,6 +21,12 @@ bool is_marked(const llvm::MachineInstr& instruction);
 // Whether it gives no code and means nothing to the machine.
 bool is_invisible(const llvm::MachineInstr& instruction);
 
+// Marks the functions of Hone's outliner, whose calls list all that they read and write.
+inline constexpr const char* kOwnOutlining = "hone-outlined";
+
+// By either outliner. Null for any other instruction.
+const llvm::Function* outlined_callee(const llvm::MachineInstr& call);
+// By Hone's.
 bool goes_to_outlined(const llvm::MachineInstr& call);
 bool is_flags(const llvm::TargetRegisterInfo& registers, llvm::MCRegister number);
 

@@ -106,7 +106,9 @@ class Lifter::Flow {
     const bool is_plain =
         name == "RET64" || name.starts_with("TAILJMP") ||
         (name.starts_with("CALL64") && (has_mask || goes_to_outlined(instruction)));
-    if (!is_plain || function_.isOutlined()) {
+    const bool is_foreign =
+        outlined_callee(instruction) != nullptr && !goes_to_outlined(instruction);
+    if (!is_plain || is_foreign || function_.isOutlined()) {
       live = all_;
       return;
     }
@@ -153,7 +155,9 @@ class Lifter::Flow {
   const machine::Instruction* rewritable(const MachineInstr& instruction) const {
     if (instruction.isCall() || instruction.isTerminator() || instruction.isPosition() ||
         is_marked(instruction) || instruction.getFlag(MachineInstr::FrameDestroy) ||
-        instruction.hasOrderedMemoryRef())
+        instruction.hasOrderedMemoryRef() ||
+        any_of(instruction.memoperands(),
+               [](const MachineMemOperand* each) { return each->isAtomic(); }))
       return nullptr;
     const machine::Instruction* known = lifter_.described(instruction);
     const auto is_symbol = [](const machine::Operand& each) {

@@ -133,6 +133,7 @@ class Outlining {
     for (const StringRef name : {"target-cpu", "target-features", "tune-cpu"}) {
       if (model.hasFnAttribute(name)) function->addFnAttr(model.getFnAttribute(name));
     }
+    function->addFnAttr(kOwnOutlining);
     if (unwinds_anywhere_) function->setUWTableKind(UWTableKind::Async);
     MachineFunction& code = code_.getOrCreateMachineFunction(*function);
     code.setIsOutlined(true);

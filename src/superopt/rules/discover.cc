@@ -15,7 +15,9 @@ namespace {
 constexpr size_t kFirstRound = 64;
 // Evaluations for a window at its first visit, by its length. Each further visit has four times as
 // many.
-constexpr std::array<uint64_t, 6> kFirstTrials = {0, 1500, 5000, 10'000, 12'000, 14'000};
+constexpr std::array<uint64_t, 6> kFirstTrials = {0, 1000, 3000, 6000, 8000, 9000};
+// Of the gain in a window that stands once, a window that covers it finds about this much.
+constexpr double kCovered = 0.8;
 constexpr unsigned kMaxVisits = 3;
 constexpr double kProofSeconds = 1;
 
@@ -119,8 +121,8 @@ class Discoverer {
       const unsigned times = earlier == visits_.end() ? 0 : earlier->second;
       const uint64_t trials = kFirstTrials[window.stretch.code.size()] << (2 * times);
       if (times < kMaxVisits)
-        visits.push_back(
-            {key, &window, trials, window.weight / static_cast<double>(trials << times)});
+        visits.push_back({key, &window, trials,
+                          (window.weight - kCovered) / static_cast<double>(trials << times)});
     }
     std::ranges::sort(visits, std::greater(),
                       [](const Visit& visit) { return std::pair(visit.promise, visit.key); });

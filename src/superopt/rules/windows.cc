@@ -7,6 +7,7 @@ using machine::Bits;
 using machine::Instruction;
 
 constexpr size_t kLongest = 5;
+constexpr size_t kStride = 3;
 constexpr uint64_t kShortOffset = 40;
 constexpr uint64_t kLongOffset = 4000;
 
@@ -122,8 +123,10 @@ void add_windows(const Repertoire& repertoire, const Stretch& stretch, double we
   for (size_t end = stretch.code.size(); end > 0; step_back(stretch.code[--end], live)) {
     for (size_t count = 1; count <= std::min(end, kLongest); ++count) {
       const size_t first = end - count;
-      if (!is_connected(std::span(ties).subspan(first, count),
-                        std::span(opcodes).subspan(first, count), repertoire.flags))
+      const bool covers = count == std::min(stretch.code.size(), kLongest) &&
+                          (first == 0 || (stretch.code.size() - end) % kStride == 0);
+      if (!covers && !is_connected(std::span(ties).subspan(first, count),
+                                   std::span(opcodes).subspan(first, count), repertoire.flags))
         continue;
       Namer namer(repertoire, std::span(stretch.code).subspan(first, count), live);
       for (size_t at = first; at < end; ++at) namer.add(*opcodes[at], stretch.code[at]);
@@ -135,7 +138,8 @@ void add_windows(const Repertoire& repertoire, const Stretch& stretch, double we
         for (const machine::Operand& operand : named.code[at].operands)
           key = combine(key, operand.value);
       }
-      windows.try_emplace(key, std::move(named)).first->second.weight += weight;
+      windows.try_emplace(key, std::move(named)).first->second.weight +=
+          weight * static_cast<double>(covers ? count : 1);
     }
   }
 }

@@ -14,6 +14,8 @@ struct Window {
 
 using Windows = std::unordered_map<Hash, Window>;
 
+// Code that stands only once is best searched in long windows that overlap little. Those that cover
+// it so get the weight of each of their instructions.
 void add_windows(const Repertoire& repertoire, const Stretch& stretch, double weight,
                  Windows& windows);
 
