@@ -129,6 +129,14 @@ class Confirmer {
     }
   }
 
+  std::string fault_of(const machine::Outcome& outcome, size_t line, uint64_t stack,
+                       Run& run) const {
+    std::string fault = outcome.traps ? "traps" : "";
+    for (auto touch = outcome.touched.begin(); touch != outcome.touched.end() && fault.empty();)
+      fault = note(*touch++, line, stack, run);
+    return fault;
+  }
+
   Run at_end(Run run, const machine::Line& line) const {
     if (!task_.is_region) run.fault = "runs past its end at " + line.where;
     return run;
@@ -148,9 +156,7 @@ class Confirmer {
       const machine::Outcome outcome =
           interpret(*line.instruction, {symbols_[version], 0, undefined}, run.state);
       take_signal(version, *at, run.state);
-      std::string fault = outcome.traps ? "traps" : "";
-      for (auto touch = outcome.touched.begin(); touch != outcome.touched.end() && fault.empty();)
-        fault = note(*touch++, *at, stack, run);
+      std::string fault = fault_of(outcome, *at, stack, run);
       const bool returns = outcome.target &&
                            line.instruction->shape->effects().transfer == machine::Transfer::Return;
       at = outcome.target ? line_at(version, *outcome.target) : *at + 1;
