@@ -27,6 +27,23 @@ Cells cells_of(const machine::Register& where) {
   return cell_range(where.cell, where.view->stride);
 }
 
+// Whether the straight code from a line on needs the flags that it starts with.
+bool reads_flags(const machine::Listing& listing, size_t first) {
+  Instructions code;
+  for (const Line& line : std::span(listing.lines).subspan(first)) {
+    if (line.instruction) code.push_back(*line.instruction);
+    if (!line.instruction || transfer_of(line) != Transfer::None) break;
+  }
+  if (code.empty()) return false;
+  const auto& widths = code[0].shape->description->cell_widths;
+  Bits live(widths.size());
+  for (size_t cell = 0; cell < live.size(); ++cell)
+    live[cell] = widths[cell] == 1 ? 0 : ~uint64_t{0};
+  for (size_t at = code.size(); at-- > 0;) step_back(code[at], live);
+  return std::ranges::any_of(std::views::iota(size_t{0}, live.size()),
+                             [&](size_t cell) { return widths[cell] == 1 && live[cell] != 0; });
+}
+
 // Lines without what the new code makes wrong or useless.
 std::string without_frame(std::string_view text) {
   std::string kept;
@@ -83,7 +100,9 @@ void Body::find_callers() {
       if (!line || *line < first_ || *line >= end_ ||
           (is_own && transfer_of(listing_.lines[at]) != Transfer::Call))
         continue;
-      (*line == first_ ? is_called : is_entered_within_) = true;
+      (*line == first_ ? is_called : has_own_convention_) = true;
+      has_own_convention_ |=
+          transfer_of(listing_.lines[at]) == Transfer::Call && reads_flags(listing_, at + 1);
     }
   }
   for (const auto& [name, where] : description_.registers) {
@@ -115,11 +134,11 @@ std::vector<Bits> Body::liveness() const {
   add(interface_.outputs, on_return);
   for (const machine::Register& saved : description_.convention.saved) add(saved, on_return);
   for (size_t cell = 0; cell < all.size(); ++cell) {
-    if (is_entered_within_ || !has(writable, cell)) on_return[cell] = all[cell];
+    if (has_own_convention_ || !has(writable, cell)) on_return[cell] = all[cell];
   }
   Bits at_call = all;
   for (size_t cell = 0; cell < all.size(); ++cell) {
-    if (description_.cell_widths[cell] == 1 && !is_entered_within_) at_call[cell] = 0;
+    if (description_.cell_widths[cell] == 1 && !has_own_convention_) at_call[cell] = 0;
   }
   const auto before = [&](size_t line, const std::vector<Bits>& known) {
     const auto& instruction = listing_.lines[line].instruction;
@@ -219,7 +238,7 @@ std::vector<std::string> Body::texts() const {
 }
 
 bool Body::can_be_replaced() const {
-  return !is_entered_within_ && !reached_.empty() && std::ranges::all_of(reached_, [&](size_t at) {
+  return !has_own_convention_ && !reached_.empty() && std::ranges::all_of(reached_, [&](size_t at) {
     const Line& line = listing_.lines[at];
     return line.end != 0 && !std::ranges::contains(successors(at), kElsewhere);
   });

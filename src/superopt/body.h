@@ -63,7 +63,7 @@ class Body {
   size_t first_;
   size_t end_;
   std::vector<size_t> reached_;
-  bool is_entered_within_ = false;
+  bool has_own_convention_ = false;  // Other code enters it in the middle, or reads its flags.
 };
 
 }  // namespace hone::superopt

@@ -75,6 +75,8 @@ class Improver {
     const bool has_regions = !is_whole || (has_jumps(code_) && request_.from != From::Empty);
     if (is_whole) search_whole(share_of(request_.limits, has_regions ? kShareOfWhole : 1));
     if (has_regions && found_.empty()) HONE_CHECK(search_regions(is_whole ? 1 - kShareOfWhole : 1));
+    if (made_.tally.counts.proposals == 0 && Clock::now() >= request_.limits.deadline)
+      made_.notes.emplace_back("The budget ran out before the search began; give a larger one.");
     if (suite_) HONE_CHECK(choose());
     return made_;
   }

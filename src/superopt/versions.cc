@@ -51,8 +51,8 @@ Result<std::vector<Version>> load_versions(const assembly::Toolchain& toolchain,
                               given.interface,
                               repertoire.features};
     smt::Circuits circuits;
-    const auto deadline =
-        std::min(request.limits.deadline, later(Clock::now(), request.limits.proof_seconds));
+    // Even past the budget, since the version as given may be far worse.
+    const auto deadline = later(Clock::now(), request.limits.proof_seconds);
     if (const auto finding =
             can_be_proved ? prove::compare(task, circuits, {deadline}) : std::nullopt;
         finding && !*finding)

@@ -158,6 +158,18 @@ class SuperoptTest(ProjectTest):
         self.write("alone.s", _CALLED.replace("call f", "nop"))
         self.assertTrue(self.search("alone.s", "--in edi --out eax")["improved"])
 
+    def test_a_caller_in_the_file_may_read_the_flags(self) -> None:
+        self.write(
+            "flags.s", _CALLED.replace("movl %edi, %eax", "cmpl %esi, %edi").replace("addl", "adcl")
+        )
+        self.assertFalse(self.search("flags.s", "--in edi,esi --out eax")["improved"])
+
+    def test_a_budget_that_is_too_short_still_gives_the_best_level(self) -> None:
+        self.write("same.c", "unsigned f(unsigned x) { return x & (x - 1); }\n")
+        result = self.search("same.c", "--goal length --budget 0.001s")
+        self.assertEqual(result["after"], 1)
+        self.assertIn("budget ran out", " ".join(result["notes"]))
+
     def test_nothing_better_writes_the_given_version(self) -> None:
         self.write("same.c", "unsigned f(unsigned x) { return x & (x - 1); }\n")
         said = self.shell(
