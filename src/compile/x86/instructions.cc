@@ -37,6 +37,20 @@ ArrayRef<MachineOperand> encoded(const MachineInstr& instruction) {
   return {instruction.operands_begin(), instruction.getDesc().getNumOperands()};
 }
 
+MCInst with_one_symbol(const MachineInstr& instruction, const MCExpr* symbol) {
+  MCInst lowered;
+  lowered.setOpcode(instruction.getOpcode());
+  for (const MachineOperand& operand : encoded(instruction)) {
+    if (operand.isReg()) {
+      lowered.addOperand(MCOperand::createReg(operand.getReg()));
+    } else {
+      lowered.addOperand(operand.isImm() ? MCOperand::createImm(operand.getImm())
+                                         : MCOperand::createExpr(symbol));
+    }
+  }
+  return lowered;
+}
+
 bool is_marked(const MachineInstr& instruction) {
   return instruction.getPreInstrSymbol() != nullptr ||
          instruction.getPostInstrSymbol() != nullptr || instruction.getPCSections() != nullptr ||
@@ -99,21 +113,12 @@ const MCInstrDesc& Instructions::named(StringRef name) const {
 
 // Good for sizes: all symbols become one.
 std::optional<MCInst> Instructions::lower(const MachineInstr& instruction) const {
-  MCInst lowered;
-  lowered.setOpcode(instruction.getOpcode());
-  for (const MachineOperand& operand : encoded(instruction)) {
-    if (operand.isReg()) {
-      lowered.addOperand(MCOperand::createReg(operand.getReg()));
-    } else if (operand.isImm()) {
-      lowered.addOperand(MCOperand::createImm(operand.getImm()));
-    } else if ((operand.isGlobal() && is_nameable_anywhere(*operand.getGlobal())) ||
-               (operand.isSymbol() && instruction.isCall())) {
-      lowered.addOperand(MCOperand::createExpr(any_address_));
-    } else {
-      return {};
-    }
-  }
-  return lowered;
+  const auto is_portable = [&](const MachineOperand& operand) {
+    return operand.isReg() || operand.isImm() || (operand.isSymbol() && instruction.isCall()) ||
+           (operand.isGlobal() && is_nameable_anywhere(*operand.getGlobal()));
+  };
+  if (!all_of(encoded(instruction), is_portable)) return {};
+  return with_one_symbol(instruction, any_address_);
 }
 
 // Nothing if the stack pointer is used other than as the base of an address.

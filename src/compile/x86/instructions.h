@@ -15,6 +15,9 @@ namespace hone::x86 {
 // The operands that are encoded.
 llvm::ArrayRef<llvm::MachineOperand> encoded(const llvm::MachineInstr& instruction);
 
+// The symbol stands for every operand that is neither a register nor a number.
+llvm::MCInst with_one_symbol(const llvm::MachineInstr& instruction, const llvm::MCExpr* symbol);
+
 // Whether something else refers to it as it is.
 bool is_marked(const llvm::MachineInstr& instruction);
 

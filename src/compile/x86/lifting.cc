@@ -215,18 +215,9 @@ const machine::Instruction* Lifter::described(const MachineInstr& instruction) {
   if (instruction.isPseudo() || instruction.isInlineAsm() || instruction.isBundled() ||
       instruction.isMetaInstruction())
     return nullptr;
-  MCInst lowered;
-  lowered.setOpcode(instruction.getOpcode());
-  for (const MachineOperand& operand : encoded(instruction)) {
-    if (operand.isReg()) {
-      lowered.addOperand(MCOperand::createReg(operand.getReg()));
-    } else if (operand.isImm()) {
-      lowered.addOperand(MCOperand::createImm(operand.getImm()));
-    } else {
-      lowered.addOperand(MCOperand::createExpr(
-          MCSymbolRefExpr::create(session_->context.getOrCreateSymbol("S0"), session_->context)));
-    }
-  }
+  MCContext& context = session_->context;
+  const MCInst lowered = with_one_symbol(
+      instruction, MCSymbolRefExpr::create(context.getOrCreateSymbol("S0"), context));
   if (assembler_.tools().printer->getMnemonic(lowered).first == nullptr) return nullptr;
   const auto [known, is_new] = known_.try_emplace(session_->print(lowered));
   std::optional<machine::Instruction>& found = known->second;
