@@ -77,8 +77,8 @@ hone_library(machine hone_term)
 hone_library(prove hone_decide hone_machine)
 
 # The descriptions are built in, as pairs of strings.
-file(GLOB descriptions CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} targets/*/*.hone
-  targets/*/*.rules)
+file(GLOB_RECURSE descriptions CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} targets/*.hone
+  targets/*.rules targets/*.order)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptions})
 foreach(path ${descriptions})
   file(READ ${path} text)
@@ -88,13 +88,11 @@ file(CONFIGURE OUTPUT generated/descriptions.inc CONTENT "@built_in@" @ONLY)
 target_include_directories(hone_machine PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # The part of src/compile that needs no LLVM. Loading libLLVM would double a small compile.
-add_library(hone_driver STATIC src/compile/driver.cc src/compile/repeats.cc)
+add_library(hone_driver STATIC src/compile/driver.cc src/compile/flags.cc src/compile/repeats.cc)
 target_link_libraries(hone_driver PUBLIC hone_recipe)
 target_compile_definitions(hone_driver PRIVATE
   HONE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
-  HONE_LLVM_VERSION="${LLVM_PACKAGE_VERSION}"
-  HONE_PLUGIN="hone-plugin.so"
-  HONE_PRUNE_PLUGIN="hone-prune.so")
+  HONE_LLVM_VERSION="${LLVM_PACKAGE_VERSION}")
 
 hone_library(loops)
 hone_uses_llvm(hone_loops)
@@ -104,6 +102,16 @@ hone_uses_llvm(hone_prune)
 
 hone_library(assembly hone_machine)
 hone_uses_llvm(hone_assembly)
+
+hone_library(simulate hone_machine)
+hone_library(backend hone_decide hone_machine)
+file(GLOB conventions CONFIGURE_DEPENDS targets/*/*.cc)
+target_sources(hone_backend PRIVATE ${conventions})
+
+hone_library(expand hone_assembly hone_backend)
+hone_uses_llvm(hone_expand)
+
+hone_library(train hone_expand hone_search hone_simulate)
 
 hone_library(superopt hone_assembly hone_prove)
 # GCC would move sets of cells through vector registers, which stalls.
@@ -120,9 +128,9 @@ endfunction()
 hone_plugin(hone-prune src/prune/plugin.cc)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
-list(FILTER plugin_sources EXCLUDE REGEX "/(driver|repeats).cc$")
+list(FILTER plugin_sources EXCLUDE REGEX "/(driver|flags|repeats).cc$")
 hone_plugin(hone-plugin ${plugin_sources})
-target_link_libraries(hone-plugin PRIVATE hone_driver hone_superopt)
+target_link_libraries(hone-plugin PRIVATE hone_driver hone_expand hone_superopt)
 
 hone_library(tune hone_driver hone_search)
 
@@ -131,7 +139,7 @@ target_link_libraries(hone_cli PUBLIC hone_driver CLI11::CLI11)
 
 file(GLOB machine_cli_sources CONFIGURE_DEPENDS src/cli/machine/*.cc)
 add_executable(hone-machine ${machine_cli_sources})
-target_link_libraries(hone-machine PRIVATE hone_cli hone_superopt)
+target_link_libraries(hone-machine PRIVATE hone_cli hone_superopt hone_train)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/common.cc$")
@@ -150,7 +158,8 @@ foreach(target hone hone-machine hone_cli hone_driver)
 endforeach()
 
 # These spend their time in LLVM or waiting for it, and -O2 would double the time to build them.
-foreach(target hone hone-machine hone-plugin hone_assembly hone_cli hone_loops hone_tune)
+foreach(target hone hone-machine hone-plugin hone_assembly hone_cli hone_expand hone_loops
+    hone_train hone_tune)
   target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${quick_flags}>")
 endforeach()
 

@@ -1,36 +1,63 @@
 #!/usr/bin/env python3
-"""Makes the starter set of rewrites: those that several units use when tuned with no earlier rules.
+"""Makes the starter set of rewrites: those that several files use after one long search.
 
-It reads the lock files that `bench/size.py` leaves, so run that first. Only the dev half counts.
+The files are the dev half of the size corpus, zlib and SQLite. The held half is left out, so that
+it can show what the set is worth.
 """
 
-import re
-import sys
+import argparse
+import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import corpus
+import downloads
+import tuning
+from corpus import Unit
 
 STARTERS = corpus.ROOT / "targets/x86-64/size.rules"
 LEAST_UNITS = 2
 
 
-def main() -> int:
-    users: Counter[str] = Counter()
-    for unit in corpus.UNITS:
-        lock = corpus.CACHE / "size" / unit.name / "hone.lock"
-        if unit.half != "dev" or unit.thumb:
-            continue
-        if not lock.is_file():
-            print(f"{lock} is missing; run bench/size.py --half dev", file=sys.stderr)
-            return 2
-        users.update(set(re.findall(r'^  rewrite \w+ "(.*)"$', lock.read_text(), re.MULTILINE)))
+def units() -> list[Unit]:
+    libraries = [downloads.sqlite() / "sqlite3.c", *sorted(downloads.zlib().glob("*.c"))]
+    return [
+        *(Unit(source.stem, "", source, ("-DHAVE_UNISTD_H",)) for source in libraries),
+        *(unit for unit in corpus.UNITS if unit.half == "dev" and not unit.thumb),
+    ]
+
+
+def search(hone: Path, session: Path, seconds: str) -> Counter[str]:
+    def harvest(unit: Unit) -> None:
+        command = tuning.compile_command(hone, unit, f"{unit.name}.o")
+        tuning.run(["env", f"HONE_SESSION={session}", *command], session)
+
+    (session / "harvesting").touch()
+    (session / "candidates.lock").write_text("hone-lock 1\n")
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(harvest, units()))
+    options = ["--goal", "size", "--seconds", seconds, "--jobs", "2", "--rule-cache", "off"]
+    tuning.run([str(hone), "rewrites", "find", *options, str(session)], session)
+    return Counter(
+        rule for used in session.glob("*.rules") for rule in used.read_text().splitlines()
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", default="420", help="of search; default: 420")
+    tuning.add_hone_option(parser)
+    options = parser.parse_args()
+    corpus.prepare()
+    with tempfile.TemporaryDirectory() as session:
+        users = search(options.hone, Path(session), options.seconds)
     rules = sorted(rule for rule, count in users.items() if count >= LEAST_UNITS)
     STARTERS.write_text(
         "".join(f"{line}\n" for line in ["# Made by bench/starter_rules.py.", *rules])
     )
-    print(f"{len(rules)} rules in {STARTERS}")
-    return 0
+    print(f"{len(rules)} of {len(users)} rules are in {STARTERS}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -20,6 +20,11 @@ inline constexpr const char* kSuperoptSummary =
 inline constexpr const char* kRewritesSummary =
     "Prove the rewrites in hone.lock again: hone rewrites prove";
 
+inline constexpr const char* kTrainSummary = "Learn the order of the code generator's rules";
+inline constexpr const char* kRunSummary = "Run ILOC, and print its result and its cycles";
+inline constexpr const char* kRulesSummary = "List or prove the code generator's rules";
+inline constexpr const char* kTargetHelp = "x86-64 or iloc";
+
 // Prints the error, and returns its exit status.
 int fail(const Error& error);
 

@@ -5,6 +5,10 @@
 namespace hone {
 namespace {
 
+constexpr std::pair<const char*, const char*> kHandedOver[] = {
+    {"superopt", kSuperoptSummary}, {"rewrites", kRewritesSummary}, {"verify", kVerifySummary},
+    {"train", kTrainSummary},       {"run", kRunSummary},           {"rules", kRulesSummary}};
+
 // Every error of a compiler is exit status 1.
 int compile(Language language, const std::vector<std::string>& arguments) {
   return fail({.message = run_compiler(language, arguments).message, .exit = Exit::Failed});
@@ -25,14 +29,14 @@ int run_command(int count, char** arguments) {
                              "The commands for --run and --check go in quotes."
                            : "See --help.");
   });
-  app.add_subcommand("cc", "clang, with the recipes in hone.lock and -fhone-prune (also: hone-cc)");
+  app.add_subcommand(
+      "cc",
+      "clang, with the recipes in hone.lock, -fhone-prune and -fhone-backend (also: hone-cc)");
   app.add_subcommand("c++", "The same for clang++ (also: hone-c++)");
   Action action;
   add_tune(app, action);
   add_report(app, action);
-  app.add_subcommand("superopt", kSuperoptSummary);
-  app.add_subcommand("rewrites", kRewritesSummary);
-  app.add_subcommand("verify", kVerifySummary);
+  for (const auto& [name, summary] : kHandedOver) app.add_subcommand(name, summary);
   return run_app(app, action, count, arguments);
 }
 
@@ -54,7 +58,8 @@ int run(int count, char** arguments) {
   if (name == "hone-c++") return compile(Language::Cxx, from(1));
   if (first == "cc") return compile(Language::C, from(2));
   if (first == "c++") return compile(Language::Cxx, from(2));
-  if (first == "verify" || first == "superopt" || first == "rewrites") return hand_over(from(0));
+  if (std::ranges::any_of(kHandedOver, [&](const auto& each) { return first == each.first; }))
+    return hand_over(from(0));
   return run_command(count, arguments);
 }
 

@@ -8,6 +8,7 @@
 #include "compile/branches.h"
 #include "compile/copies.h"
 #include "compile/counters.h"
+#include "compile/emit.h"
 #include "compile/fingerprint.h"
 #include "compile/replay.h"
 #include "compile/server.h"
@@ -22,8 +23,9 @@ using namespace llvm;
 
 namespace {
 
-// A recipe that was found with -fhone-prune is for other code than one found without it.
-Hash with_pruning(Hash input) {
+// A recipe that was found with Hone's flags is for other code than one found without them.
+Hash with_own_flags(Hash input) {
+  if (own_backend().settings.is_on) input = combine(input, hash_text(backend::kOption));
   const cl::Option* option = cl::getRegisteredOptions().lookup(kStagesOption);
   if (option == nullptr) return input;
   const Stages stages =
@@ -91,9 +93,10 @@ void Compilation::take_from_tuner() {
 bool Compilation::begin(Module& module, OptimizationLevel level) {
   if (!environment(kServeVariable).empty()) {
     take_from_tuner();
-  } else if (is_file(module.getSourceFileName())) {
-    const Hash input = with_pruning(fingerprint(module, level));
-    const fs::path session = environment(kSessionVariable);
+  } else if (const fs::path session = environment(kSessionVariable);
+             is_file(module.getSourceFileName()) && own_backend().settings.target.empty() &&
+             (!session.empty() || !locks_for(module.getSourceFileName()).empty())) {
+    const Hash input = with_own_flags(fingerprint(module, level));
     const auto taken = session.empty() ? take_from_lock(module.getSourceFileName(), input)
                                        : take_from_session(session, module, level, input);
     if (!taken) module.getContext().emitError(taken.error().message);
@@ -184,25 +187,32 @@ void Compilation::generate_for_speed(Module& module, TargetMachine& machine) {
   }
 }
 
-bool Compilation::before_code_generation(Module& module, TargetMachine& machine,
-                                         raw_pwrite_stream& output) {
-  if (ready_object_) {
-    output << *ready_object_;
-    return true;
-  }
+void Compilation::apply_to_code(Module& module, TargetMachine& machine) {
   if (speed_ != nullptr) {
     generate_for_speed(module, machine);
     settings_->set_rewrites({Goal::Speed, recipe_.rewrites, harvest_});
-    return false;
+    return;
   }
   if (control_) serve(*control_, setup_, start_, module, machine);
-  if (recipe_.empty() && harvest_.empty()) return false;
+  if (recipe_.empty() && harvest_.empty()) return;
   PassRunner runner(machine);
   start_.finish(module, runner);
   settings_ = new CodegenSettings(module.getContext(), machine, start_);
   apply_recipe(module, recipe_, runner, *settings_);
   settings_->set_rewrites({Goal::Size, recipe_.rewrites, harvest_});
-  return false;
+}
+
+bool Compilation::before_code_generation(Module& module, TargetMachine& machine,
+                                         CodeGenFileType type, raw_pwrite_stream& output) {
+  if (ready_object_) {
+    output << *ready_object_;
+    return true;
+  }
+  apply_to_code(module, machine);
+  if (type == CodeGenFileType::Null) return false;
+  const auto is_written = expand::generate(own_backend(), module, machine, type, output);
+  if (!is_written) module.getContext().emitError(is_written.error().message);
+  return is_written.value_or(true);
 }
 
 }  // namespace hone

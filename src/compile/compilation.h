@@ -18,7 +18,7 @@ class Compilation {
 
   // True if it has written the object file itself.
   bool before_code_generation(llvm::Module& module, llvm::TargetMachine& machine,
-                              llvm::raw_pwrite_stream& output);
+                              llvm::CodeGenFileType type, llvm::raw_pwrite_stream& output);
 
   // Whether the vectorizer may be given other loops than clang gives it.
   bool changes_loops() const { return speed_ != nullptr || !recipe_.start.empty(); }
@@ -36,6 +36,7 @@ class Compilation {
                              llvm::OptimizationLevel level, Hash input);
   void take_from_tuner();
   void take(Recipe recipe, const fs::path& lock);
+  void apply_to_code(llvm::Module& module, llvm::TargetMachine& machine);
   void generate_for_speed(llvm::Module& module, llvm::TargetMachine& machine);
 
   Recipe recipe_;

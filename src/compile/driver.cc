@@ -6,9 +6,9 @@
 #include <set>
 #include <span>
 
+#include "compile/flags.h"
 #include "recipe/lookup.h"
 #include "recipe/profile.h"
-#include "recipe/stages.h"
 #include "support/format.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -70,12 +70,6 @@ struct Invocation {
   bool lists_dependencies = false;
 };
 
-bool takes_value(std::string_view flag) {
-  static const std::set<std::string_view> flags = {
-      "-MF", "-MT", "-MQ", "-MJ", "-T", "-include", "-include-pch", "-Xlinker", "-Xclang"};
-  return flags.contains(flag);
-}
-
 Invocation understand(const std::vector<std::string>& arguments) {
   static const std::set<std::string_view> no_code = {"-E", "-M", "-MM", "-fsyntax-only",
                                                      "-emit-llvm"};
@@ -131,9 +125,11 @@ Result<> note_link(const Invocation& invocation, const fs::path& session) {
   return is_file(note) ? Result<>() : write_atomically(note, paths);
 }
 
-Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
-  std::vector<std::string> flags;
+Result<std::vector<std::string>> added_flags(const Invocation& invocation, const OwnFlags& own) {
+  std::vector<std::string> flags = own.for_clang;
   if (!invocation.generates_code) return flags;
+  if (own.uses_backend && invocation.link_time)
+    return failure("-fhone-backend cannot be used with -flto, where the linker generates the code");
   const fs::path session = environment(kSessionVariable);
   HONE_CHECK(note_link(invocation, session));
   bool replays = false;
@@ -147,9 +143,13 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation) {
       if (!profiles_in(entries).empty()) locks.insert(profile_beside(lock));
     }
   }
+  locks.insert_range(own.files);
   if (invocation.lists_dependencies) depend_on(locks, invocation.sources, flags);
   const bool records = !session.empty() && !invocation.sources.empty();
-  if (!invocation.link_time && (replays || records)) flags.push_back(HONE_TRY(plugin_flag()));
+  if (!invocation.link_time && (replays || records || !own.for_plugin.empty())) {
+    flags.push_back(HONE_TRY(plugin_flag()));
+    flags.append_range(own.for_plugin);
+  }
   if (records) {
     // Only a clang -cc1 process of its own shows the plugin its arguments.
     flags.emplace_back("-fno-integrated-cc1");
@@ -193,35 +193,6 @@ Result<bool> take_shortcuts(const Invocation& invocation, std::vector<std::strin
   return true;
 }
 
-Result<std::string> flag_to_load(const char* plugin) {
-  return "-fpass-plugin=" + HONE_TRY(companion(plugin)).string();
-}
-
-// Takes Hone's own flags out of the arguments, and returns those for clang that they stand for.
-Result<std::vector<std::string>> take_own_flags(std::vector<std::string>& arguments) {
-  std::optional<std::string> stages;
-  std::vector<std::string> others;
-  for (const std::string& argument : arguments) {
-    const auto is_own = [&](std::string_view flag) { return argument.starts_with(flag); };
-    const bool is_value = !others.empty() && (others.back() == "-o" || takes_value(others.back()));
-    if (is_value || !(is_own("-fhone-") || is_own("-fno-hone-"))) {
-      others.push_back(argument);
-    } else if (argument == "-fno-hone-prune") {
-      stages.reset();
-    } else if (argument == "-fhone-prune" || is_own("-fhone-prune=")) {
-      stages = argument.substr(std::min(argument.size(), sizeof "-fhone-prune"));
-      if (argument.ends_with('=') || !parse_stages(*stages, ','))
-        return failure("{}: {}", argument, kStagesHelp);
-    } else {
-      return failure("unknown argument: '{}'", argument);
-    }
-  }
-  arguments = std::move(others);
-  if (!stages) return {};
-  return std::vector<std::string>{HONE_TRY(flag_to_load(HONE_PRUNE_PLUGIN)), "-Xclang", "-mllvm",
-                                  "-Xclang", formatted("-{}={}", kStagesOption, *stages)};
-}
-
 }  // namespace
 
 fs::path shortcut_for(const fs::path& session, std::string_view command, const fs::path& source) {
@@ -245,7 +216,9 @@ Result<fs::path> companion(const char* name) {
   return failure("{} is missing; it belongs beside hone", (folder / name).string());
 }
 
-Result<std::string> plugin_flag() { return flag_to_load(HONE_PLUGIN); }
+Result<std::string> plugin_flag(const char* plugin) {
+  return "-fpass-plugin=" + HONE_TRY(companion(plugin)).string();
+}
 
 std::vector<std::string> expand_response_files(const std::vector<std::string>& arguments) {
   std::vector<std::string> open;
@@ -262,18 +235,25 @@ Error run_compiler(Language language, const std::vector<std::string>& arguments)
   };
   if (!arguments.empty() && arguments[0].starts_with("-cc1")) return run(arguments);
   std::vector<std::string> expanded = expand_response_files(arguments);
-  const size_t count = expanded.size();
-  auto flags = take_own_flags(expanded);
-  if (!flags) return flags.error();
-  const bool has_own_flags = expanded.size() != count;
-  const Invocation invocation = understand(expanded);
+  const std::vector<std::string> given = expanded;
+  const auto own = take_own_flags(expanded);
+  if (!own) return own.error();
+  Invocation invocation = understand(expanded);
+  if (own->writes_text && invocation.generates_code) {
+    if (invocation.sources.size() > 1) return {"a program for ILOC is made from one source file"};
+    expanded.emplace_back("-S");
+    if (!std::ranges::contains(expanded, "-o") && !invocation.sources.empty())
+      expanded.append_range(
+          std::array<std::string, 2>{"-o", invocation.sources[0].stem().concat(".iloc")});
+    invocation = understand(expanded);
+  }
+  const bool has_own_flags = expanded != given;
   const auto shortened = take_shortcuts(invocation, expanded);
   if (!shortened) return shortened.error();
   if (*shortened && !invocation.links) _exit(0);
   if (*shortened) return run(expanded);
-  const auto added = added_flags(invocation);
-  if (!added) return added.error();
-  flags->insert(flags->end(), added->begin(), added->end());
+  const auto flags = added_flags(invocation, *own);
+  if (!flags) return flags.error();
   if (!flags->empty()) {
     command.emplace_back("--start-no-unused-arguments");
     command.insert(command.end(), flags->begin(), flags->end());

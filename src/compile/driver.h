@@ -29,7 +29,7 @@ enum class Language : uint8_t { C, Cxx };
 std::string clang_path(Language language);
 std::string linker_path();
 std::string llvm_version();
-Result<std::string> plugin_flag();
+Result<std::string> plugin_flag(const char* plugin = "hone-plugin.so");
 
 // A file that is built and installed with this program.
 Result<fs::path> companion(const char* name);

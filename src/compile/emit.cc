@@ -1,6 +1,5 @@
 #include "compile/emit.h"
 
-#include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Object/SymbolSize.h>
@@ -11,6 +10,8 @@ namespace hone {
 using namespace llvm;
 
 namespace {
+
+cl::list<std::string> backend_option(backend::kOption, cl::desc("Set by hone cc"));
 
 // The common entry that starts the unwind table, and the pointer to the personality routine.
 uint64_t shared_bytes(const object::SectionRef& section) {
@@ -49,23 +50,33 @@ std::optional<ObjectFacts> measure_object(StringRef bytes) {
   return facts;
 }
 
-Emitter::Emitter(TargetMachine& machine) {
-  const Triple& triple = machine.getTargetTriple();
-  const TargetOptions& options = machine.Options;
-  pipeline_.add(createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  pipeline_.add(new TargetLibraryInfoWrapperPass(TargetLibraryInfoImpl(triple, options.VecLib)));
-  pipeline_.add(new RuntimeLibraryInfoWrapper(triple, options.ExceptionModel, options.FloatABIType,
-                                              options.EABIVersion, options.MCOptions.ABIName,
-                                              options.VecLib));
-  if (machine.addPassesToEmitFile(pipeline_, stream_, nullptr, CodeGenFileType::ObjectFile)) {
-    reportFatalUsageError("hone: this target cannot write object files");
-  }
+expand::Backend& own_backend() {
+  static expand::Backend only([] {
+    backend::Settings settings;
+    for (const StringRef word : backend_option) {
+      const auto [name, value] = word.split('=');
+      settings.is_on |= name == "on";
+      for (const auto& [own, member] : backend::kSwitches)
+        settings.*member |= name == StringRef(own);
+      for (const auto& [own, member] : backend::kValues) {
+        if (name == StringRef(own)) settings.*member = value;
+      }
+    }
+    return settings;
+  }());
+  return only;
+}
+
+Emitter::Emitter(TargetMachine& machine)
+    : machine_(machine), pipeline_(machine, stream_, CodeGenFileType::ObjectFile) {
+  own_backend().settings.is_quiet = true;
 }
 
 std::optional<ObjectFacts> Emitter::measure(Module& module) {
   if (verifyModule(module)) return {};
   bytes_.clear();
-  pipeline_.run(module);
+  const auto codes = own_backend().compile(module, machine_);
+  if (!codes || !pipeline_.run(module, *codes)) return {};
   return measure_object(StringRef(bytes_.data(), bytes_.size()));
 }
 

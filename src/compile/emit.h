@@ -5,13 +5,17 @@
 
 #include "compile/llvm.h"
 #include "compile/protocol.h"
+#include "expand/generate.h"
 
 namespace hone {
 
 // Nothing if the bytes are not an object file.
 std::optional<ObjectFacts> measure_object(llvm::StringRef bytes);
 
-// LLVM's code generator as clang sets it up. One serves for many modules.
+// Hone's code generator, with the settings from clang's command line.
+expand::Backend& own_backend();
+
+// One serves for many modules.
 class Emitter {
  public:
   explicit Emitter(llvm::TargetMachine& machine);
@@ -20,9 +24,10 @@ class Emitter {
   std::optional<ObjectFacts> measure(llvm::Module& module);
 
  private:
+  llvm::TargetMachine& machine_;
   llvm::SmallVector<char, 0> bytes_;
   llvm::raw_svector_ostream stream_{bytes_};
-  llvm::legacy::PassManager pipeline_;
+  expand::Pipeline pipeline_;
 };
 
 }  // namespace hone

@@ -68,8 +68,8 @@ void register_hooks(llvm::PassBuilder& builder) {
 }
 
 bool before_code_generation(llvm::Module& module, llvm::TargetMachine& machine,
-                            llvm::CodeGenFileType /*type*/, llvm::raw_pwrite_stream& output) {
-  return compilation().before_code_generation(module, machine, output);
+                            llvm::CodeGenFileType type, llvm::raw_pwrite_stream& output) {
+  return compilation().before_code_generation(module, machine, type, output);
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ struct Form {
   std::vector<Piece> pieces;
   Syntax meaning;
   size_t variants = 1;  // Ways to choose alternatives for the patterns among the operands.
+  unsigned cycles = 1;  // Until its results are ready, on a machine that LLVM has no model of.
 };
 
 struct Type {
@@ -96,6 +97,13 @@ struct Convention {
   uint64_t argument_bits = 0;  // What a narrower integer is extended to.
   uint64_t result_bits = 0;
   std::string wide_vectors;  // The feature without which a vector register holds 128 bits.
+  // For the code generator.
+  std::vector<Register> allocated;  // The first are used first.
+  std::vector<Register> scratch;    // Any rule may change these.
+  Register link;                    // Where a call leaves its return address, if not on the stack.
+  Register frame_pointer;
+  Register base_pointer;   // Keeps the frame's address while the stack pointer moves.
+  Register jump_register;  // Holds the target of a tail call.
 };
 
 // Turns what other assemblers accept into what LLVM's does.
@@ -129,6 +137,7 @@ class Description {
   std::map<std::string, Syntax, std::less<>> functions;
   std::vector<Form> instructions;
   std::multimap<std::string, size_t, std::less<>> by_mnemonic;
+  std::vector<Syntax> selection;  // The declarations that are for the code generator.
 
  private:
   mutable std::mutex mutex_;
@@ -139,6 +148,9 @@ class Description {
 // not empty, which is checked whole.
 Result<std::unique_ptr<Description>> load_target(std::string_view architecture,
                                                  const fs::path& file = {});
+
+// Reads a file that is built in, by its path from the root of the source.
+Result<std::string> read_built_in(const fs::path& path);
 
 // One that is beside the built-in description.
 Result<std::string> built_in_file(std::string_view architecture, const std::string& name);

@@ -35,7 +35,7 @@ std::optional<Operand> take_register(std::string_view& text, const View& view) {
 std::optional<Operand> take_integer(std::string_view& text, const Type& type) {
   if (type.may_be_symbol && skip(text, "S")) {
     const auto symbol = take_number(text);
-    if (!symbol || *symbol < 0 || *symbol >= __int128{kNoSymbol}) return {};
+    if (!symbol || *symbol < 0 || *symbol >= __int128{kHole}) return {};
     if (!type.may_have_offset) return Operand{0, static_cast<uint32_t>(*symbol)};
     skip(text, "+");
     return Operand{static_cast<uint64_t>(take_number(text).value_or(0)),
@@ -49,7 +49,22 @@ std::optional<Operand> take_integer(std::string_view& text, const Type& type) {
   return Operand{static_cast<uint64_t>(*value) & term::ones(type.width)};
 }
 
-std::optional<Instruction> match(const Shape& shape, std::string_view text) {
+std::optional<Operand> take_hole(std::string_view& text, const Type& type,
+                                 std::span<const Hole> holes) {
+  const size_t index = text[1] - '0';
+  const auto [view, is_symbol] = holes[index];
+  if (type.view.has_value() != (view != nullptr)) return {};
+  const bool fits_integer = is_symbol ? type.may_be_symbol : !type.ranges.empty();
+  if (type.view ? std::tie(view->first, view->low, view->width) !=
+                      std::tie(type.view->first, type.view->low, type.view->width)
+                : !fits_integer)
+    return {};
+  text.remove_prefix(2);
+  return Operand{index, kHole};
+}
+
+std::optional<Instruction> match(const Shape& shape, std::string_view text,
+                                 std::span<const Hole> holes) {
   Instruction instruction = {&shape, std::vector<Operand>(shape.operands.size())};
   for (const Piece& piece : shape.pieces) {
     std::string_view rest = text;
@@ -60,7 +75,9 @@ std::optional<Instruction> match(const Shape& shape, std::string_view text) {
       continue;
     }
     if (const Type* type = starts ? shape.operands[piece.operand] : nullptr) {
-      if (!type->view) {
+      if (!holes.empty() && rest.starts_with(kHoleByte)) {
+        operand = take_hole(rest, *type, holes);
+      } else if (!type->view) {
         operand = take_integer(rest, *type);
       } else if (skip(rest, shape.description->register_prefix)) {
         operand = take_register(rest, *type->view);
@@ -95,11 +112,12 @@ std::string integer_text(Operand operand, const Type& type, std::span<const std:
 
 }  // namespace
 
-std::optional<Instruction> match(const Description& description, std::string_view text) {
+std::optional<Instruction> match(const Description& description, std::string_view text,
+                                 std::span<const Hole> holes) {
   const auto [first, end] = description.by_mnemonic.equal_range(text.substr(0, text.find(' ')));
   for (auto form = first; form != end; ++form) {
     for (const Shape& shape : description.shapes(form->second)) {
-      if (auto instruction = match(shape, text)) return instruction;
+      if (auto instruction = match(shape, text, holes)) return instruction;
     }
   }
   return {};

@@ -25,9 +25,20 @@ struct Instruction {
   bool operator==(const Instruction&) const = default;
 };
 
+// In a text, this byte and a number after it stand for an operand that is not known yet. In the
+// instruction it has that number, and kHole for a symbol.
+inline constexpr char kHoleByte = '\1';
+inline constexpr uint32_t kHole = kNoSymbol - 1;
+
+struct Hole {
+  const View* view = nullptr;  // Null for a constant.
+  bool is_symbol = false;
+};
+
 // The first instruction that assembles to this text, whose words are one space apart. Symbols are
 // written S0, S1 and so on.
-std::optional<Instruction> match(const Description& description, std::string_view text);
+std::optional<Instruction> match(const Description& description, std::string_view text,
+                                 std::span<const Hole> holes = {});
 
 // A symbol beyond the names is written as `match` reads it.
 std::string print(const Instruction& instruction, std::span<const std::string> symbols = {});

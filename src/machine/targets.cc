@@ -13,12 +13,6 @@ constexpr Entry kFiles[] = {
 #include <descriptions.inc>
 };
 
-Result<std::string> read_built_in(const fs::path& path) {
-  const auto* file = std::ranges::find(kFiles, path.string(), &Entry::first);
-  if (file == std::end(kFiles)) return failure("{} is not built in", path.string());
-  return std::string(file->second);
-}
-
 Result<fs::path> description_of(std::string_view architecture) {
   const auto* target = std::ranges::find(kTargets, architecture, &Entry::first);
   if (target == std::end(kTargets)) return bad_input("Hone has no description of {}", architecture);
@@ -26,6 +20,12 @@ Result<fs::path> description_of(std::string_view architecture) {
 }
 
 }  // namespace
+
+Result<std::string> read_built_in(const fs::path& path) {
+  const auto* file = std::ranges::find(kFiles, path.lexically_normal().string(), &Entry::first);
+  if (file == std::end(kFiles)) return failure("{} is not built in", path.string());
+  return std::string(file->second);
+}
 
 Result<std::string> built_in_file(std::string_view architecture, const std::string& name) {
   return read_built_in(HONE_TRY(description_of(architecture)).replace_filename(name));

@@ -10,6 +10,8 @@ using enum Effect;
 // clang-format off
 constexpr Setting kFunctionSettings[] = {
   {"aggressive-cse", 0.24, kNative, Option, "aggressive-machine-cse=1"},
+  {"backend=small", 0.02, kX86, Attribute, "hone-backend=small"},
+  {"backend=written", 0.01, kX86, Attribute, "hone-backend=written"},
   {"branch-merging=never", 0.12, kX86, Option, "x86-br-merging-base-cost=-1", kBranch},
   {"cmov=never", 0.05, kX86, Option, "x86-cmov-converter-force-all=1", kSelect},
   {"costly-saves", 0.1, kNative, Option, "regalloc-csr-first-time-cost=100000"},

@@ -1,5 +1,6 @@
 """Judges one program: does the recipe's build behave as plain clang's does?"""
 
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from targets import Target
 
 _RUN_SECONDS = 10  # Far more than a reference may take: a slow recipe is not a wrong one.
 _INTERRUPTED = 130
+_FALLBACK = re.compile(rb"falls back to LLVM: .*(?= \[)")
 _SOUNDNESS_CHECKS: dict[str, list[str]] = {
     "reference": [],
     "unoptimized": ["-O0"],
@@ -34,6 +36,7 @@ class Result:
     reason: str = ""
     notable: bool = False  # Worth a line of output, even without --verbose.
     same_object: bool = False  # The recipe changed nothing, so the pass says little.
+    fell_back: bool = False  # LLVM compiled some function in place of Hone.
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,10 @@ def _judge(experiment: Experiment, program: Program, shell: Shell) -> Result:
     if expected.status != 0:
         return Result(Verdict.SKIPPED, f"reference: {expected.summary}")
 
+    fallback = ""
     for step in experiment.recipe(program, flags):
+        for name, text in step.files.items():
+            (shell.folder / name).write_text(text)
         finished = shell.run(step.command, step.seconds)
         if finished.status == _INTERRUPTED:
             raise KeyboardInterrupt
@@ -76,10 +82,17 @@ def _judge(experiment: Experiment, program: Program, shell: Shell) -> Result:
             verdict = Verdict.REJECTED if step.is_refusal(finished.status) else Verdict.FAILED
             reason = f"{Path(step.command[0]).name}: {finished.complaint()}"
             return Result(verdict, reason, notable=True)
+        if remark := _FALLBACK.search(finished.stderr):
+            fallback = remark[0].decode()
 
     actual = subject.link_and_run("p", _RUN_SECONDS)
     if actual == expected:
-        return Result(Verdict.PASSED, same_object=actual.object_digest == expected.object_digest)
+        return Result(
+            Verdict.PASSED,
+            fallback,
+            same_object=actual.object_digest == expected.object_digest,
+            fell_back=bool(fallback),
+        )
     difference = "wrong output" if actual.status == 0 else actual.summary
     if excuse := _unsoundness(subject, expected):
         return Result(Verdict.SKIPPED, f"{difference}, but {excuse}", notable=True)

@@ -1,9 +1,11 @@
 """The ways to build the object file under test, p.o."""
 
 import os
+import random
+import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from process import TOOL_SECONDS, SetupError, Shell, require
@@ -20,6 +22,7 @@ class Step:
     # Whether a failure with this status means that LLVM refused the recipe, and not a fault.
     is_refusal: Callable[[int], bool] = lambda _status: False
     seconds: int = TOOL_SECONDS
+    files: dict[str, str] = field(default_factory=dict)  # Written before it runs.
 
 
 Recipe = Callable[[Program, list[str]], list[Step]]
@@ -65,6 +68,21 @@ def pruned(folder: Path, stages: str | None) -> Recipe:
 
     def steps(program: Program, flags: list[str]) -> list[Step]:
         return [Step(_hone_compile(hone, program, [*flags, prune, "-fverify-intermediate-code"]))]
+
+    return steps
+
+
+def backend(folder: Path, is_shuffled: bool, target: str) -> Recipe:
+    """Hone's code generator, which checks its allocation."""
+    hone = _tool(folder, "hone")
+    listed = subprocess.check_output([hone, "rules", "list", "--target", target], text=True)
+    heading, *rules = listed.splitlines()
+
+    def steps(program: Program, flags: list[str]) -> list[Step]:
+        own = [*flags, "-fhone-backend=check", "-fhone-order=p.order"]
+        order = random.Random(program.seed).sample(rules, len(rules)) if is_shuffled else rules
+        files = {"p.order": "\n".join([heading, *order])}
+        return [Step(_hone_compile(hone, program, own), files=files)]
 
     return steps
 

@@ -28,6 +28,7 @@ from program import Program
 
 _BUILD = Path(__file__).resolve().parents[2] / "build"
 _PROGRAMS = ["csmith", "nests", "checks", "gcc", "gxx", "gzappend"]
+_RECIPES = ["tuned", "random", "speed", "prune", "passes", "backend", "orders"]
 _LIBSTDCXX = {
     "x86-64": {"/usr/include/c++/12": "libstdc++-12-dev"},
     "aarch64": {"/usr/aarch64-linux-gnu/include/c++/12": "libstdc++-12-dev-arm64-cross"},
@@ -44,7 +45,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("--programs", choices=_PROGRAMS, default="csmith")
-    add("--recipes", choices=["tuned", "random", "speed", "prune", "passes"], default="tuned")
+    add("--recipes", choices=_RECIPES, default="tuned")
     add("--passes", metavar="PIPELINE", help="opt's pipeline, for --recipes passes")
     add("--stages", metavar="LIST", help="for --recipes prune (default: all)")
     add("--count", type=_natural, help="default 20, or 1 for gzappend; 0 is all of gcc or gxx")
@@ -88,6 +89,8 @@ def _experiment(options: argparse.Namespace) -> Experiment:
         recipe = recipes.scrambled(options.hone, "size" if options.recipes == "random" else "speed")
     elif options.recipes == "prune":
         recipe = recipes.pruned(options.hone, options.stages)
+    elif options.recipes in ("backend", "orders"):
+        recipe = recipes.backend(options.hone, options.recipes == "orders", options.target)
     else:
         recipe = recipes.passes(options.passes, target)
     pipeline = options.passes or options.stages
@@ -132,13 +135,14 @@ def _results(
 def _run(options: argparse.Namespace) -> int:
     experiment, programs = _experiment(options), _programs(options)
     tally: Counter[Verdict] = Counter()
-    unchanged = 0
+    unchanged = fallbacks = 0
     status = 0
     wanted = options.count or sys.maxsize
     try:
         for program, result in _results(experiment, programs, wanted, options.jobs):
             tally[result.verdict] += 1
             unchanged += result.same_object
+            fallbacks += result.fell_back
             if result.notable or options.verbose:
                 reason = result.reason and f": {result.reason}"
                 print(f"{program.name} {result.verdict}{reason}", flush=True)
@@ -148,6 +152,8 @@ def _run(options: argparse.Namespace) -> int:
     if status == 0 and options.programs == "csmith" and compared < wanted:
         print(f"gave up with {compared} of {wanted} programs compared; --verbose says why")
         status = 1
+    if fallbacks:
+        print(f"{fallbacks} of the programs that passed had a function that fell back to LLVM")
     if unchanged:
         print(f"{unchanged} of the programs that passed had the same object file as clang's")
     print(", ".join(f"{tally[verdict]} {verdict}" for verdict in Verdict))

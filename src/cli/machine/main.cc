@@ -1,4 +1,5 @@
 // hone-machine: the commands that work on machine code. `hone` runs it.
+#include "cli/machine/backend.h"
 #include "cli/machine/rewrites.h"
 #include "cli/machine/superopt.h"
 #include "cli/machine/verify.h"
@@ -20,6 +21,9 @@ int main(int count, char** arguments) {
     hone::add_superopt(app, action, flags);
     hone::add_rewrites(app, action);
     hone::add_verify(app, action, flags);
+    hone::add_train(app, action, flags);
+    hone::add_run(app, action);
+    hone::add_rules(app, action);
     return hone::run_app(app, action, static_cast<int>(own), arguments);
   } catch (const std::exception& error) {
     // For `hone verify`, failure would mean a difference.

@@ -13,6 +13,7 @@ constexpr size_t kMaxCells = 1024;
 constexpr size_t kMaxVariants = 4096;
 constexpr size_t kMaxRegexBytes = 200;
 constexpr size_t kMaxOperands = 32;
+constexpr int64_t kMaxCycles = 1000;
 
 unsigned bounded(const Syntax& syntax, int64_t least, int64_t most) {
   const auto value = number(syntax);
@@ -82,6 +83,8 @@ class Declarer {
     const std::string& keyword = syntax.text;
     if (keyword == "inst") {
       instruction(syntax.parts[0]);
+    } else if (keyword == "hold" || keyword == "mode" || keyword == "rule") {
+      selection(syntax);
     } else if (keyword == "def") {
       function(syntax);
     } else if (keyword == "set") {
@@ -190,15 +193,24 @@ class Declarer {
     add_type(syntax[0], type);
   }
 
+  void selection(Syntax& syntax) {
+    name_of(syntax[0]);
+    if (syntax.text == "rule" && syntax[1].kind == Kind::Name) {
+      Syntax copy = syntax[2];
+      instruction(copy);
+    }
+    made_.selection.push_back(std::move(syntax));
+  }
+
   Form form(Syntax& syntax) const {
-    if (syntax.kind != Kind::List || syntax.parts.size() != 4 || syntax[2].kind != Kind::String ||
-        syntax[0].kind != Kind::List || syntax[1].kind != Kind::List) {
+    if (!is_form(syntax)) {
       return {
           syntax.at, {{"it", &type_named(syntax)}}, {}, {{"", 0}}, {Kind::Name, syntax.at, "it"}};
     }
     Form result = {syntax.at, {}, {}, {}, std::move(syntax.parts[3])};
     for (const Syntax& operand : syntax[0].parts) {
-      if (operand.parts.size() != 2) reject(operand.at, "expected an operand and its type");
+      if (operand.parts.size() != 2 || !operand.text.empty())
+        reject(operand.at, "expected an operand and its type");
       const std::string& name = name_of(operand[0]);
       if (std::ranges::any_of(result.operands,
                               [&](const auto& each) { return each.first == name; }))
@@ -210,6 +222,8 @@ class Declarer {
         reject(feature.at, "there is no feature named '{}'", feature.text);
       result.features.push_back(feature.text);
     }
+    if (syntax[4].kind != Kind::List) reject(syntax[4].at, "only a rule or a mode has 'when'");
+    if (syntax[5].kind != Kind::List) result.cycles = bounded(syntax[5], 1, kMaxCycles);
     add_pieces(syntax[2], result);
     return result;
   }
@@ -281,6 +295,12 @@ class Declarer {
                     {"results", &calls.results},
                     {"vector_results", &calls.vector_results},
                     {"saved", &calls.saved},
+                    {"allocated", &calls.allocated},
+                    {"scratch", &calls.scratch},
+                    {"link", &calls.link},
+                    {"frame_pointer", &calls.frame_pointer},
+                    {"base_pointer", &calls.base_pointer},
+                    {"jump_register", &calls.jump_register},
                     {"argument_bits", &calls.argument_bits},
                     {"result_bits", &calls.result_bits}};
     const auto setting = settings.find(name.text);

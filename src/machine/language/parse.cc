@@ -200,20 +200,30 @@ class Parser {
     return made(Kind::Assign, sign, std::move(value), after(":=", &Parser::expression));
   }
 
-  // Name, type.
+  // Name, type, and perhaps a register. The text says if it is `once`, or is a name and a formula.
   Syntax operand() {
-    Syntax result = made(Kind::List, peek(), name());
+    Syntax result = made(Kind::List, empty(), name());
+    if (accept("=")) {
+      result.text = "=";
+      result.parts.push_back(expression());
+      return result;
+    }
     result.parts.push_back(after(":", &Parser::name));
+    if (accept("in")) result.parts.push_back(name());
+    if (accept("once")) result.text = "once";
     return result;
   }
 
-  // Operands, features, text, meaning.
+  // Operands, features, text, meaning, condition, cycles.
   Syntax form(Rule meaning) {
     Syntax result = empty();
     result.parts.push_back(bracketed(&Parser::operand));
     result.parts.push_back(accept("requires") ? list(&Parser::name) : empty());
+    Syntax cycles = accept("takes") ? unary() : empty();
     result.parts.push_back(after("assembles", &Parser::string));
     result.parts.push_back(after("means", meaning));
+    result.parts.push_back(accept("when") ? expression() : empty());
+    result.parts.push_back(std::move(cycles));
     return result;
   }
 
@@ -233,7 +243,9 @@ class Parser {
       return list(rule);
     };
     if (keyword == "set" || keyword == "family") return {values(&Parser::expression)};
-    if (keyword == "pattern") return {values(&Parser::alternative)};
+    if (keyword == "pattern" || keyword == "mode") return {values(&Parser::alternative)};
+    if (keyword == "hold") return {after("in", &Parser::name)};
+    if (keyword == "rule") return {sees("inst") ? name() : empty(), form(&Parser::statement)};
     if (keyword == "registers") return {after(":", &Parser::unary), values(&Parser::name)};
     if (keyword == "view") {
       // File, low bit, width, policy, names.
@@ -262,7 +274,8 @@ class Parser {
     if (accept("flags") || accept("features"))
       return made(Kind::Declaration, head, list(&Parser::name));
     constexpr std::string_view kNamed[] = {"set",     "family", "registers", "view",
-                                           "integer", "symbol", "pattern",   "def"};
+                                           "integer", "symbol", "pattern",   "def",
+                                           "hold",    "mode",   "rule"};
     if (!std::ranges::any_of(kNamed, std::bind_front(&Parser::accept, this))) lack("a declaration");
     Syntax result = made(Kind::Declaration, head, name());
     for (Syntax& part : after_name(head.text)) result.parts.push_back(std::move(part));

@@ -56,6 +56,12 @@ struct Syntax {
   const Syntax& operator[](size_t index) const { return parts[index]; }
 };
 
+// Whether an alternative has operands, a text and a meaning, and is not just a type's name.
+inline bool is_form(const Syntax& syntax) {
+  return syntax.kind == Kind::List && syntax.parts.size() == 6 && syntax[2].kind == Kind::String &&
+         syntax[0].kind == Kind::List && syntax[1].kind == Kind::List;
+}
+
 inline constexpr size_t kMaxNesting = 100;
 
 std::vector<Syntax> tokens(std::string_view text, const std::string& file);

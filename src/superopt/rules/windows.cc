@@ -25,13 +25,27 @@ Cells ties_of(const Repertoire& repertoire, const Opcode& opcode, const Instruct
   return ties;
 }
 
+// Those in operands that cannot name every register, as of ah.
+Cells named_in_part(const Repertoire& repertoire, std::span<const Instruction> code) {
+  const machine::View& whole = *repertoire.description.convention.stack.view;
+  Cells cells = 0;
+  for (const Instruction& instruction : code) {
+    for (size_t at = 0; at < instruction.operands.size(); ++at) {
+      const auto& view = instruction.shape->operands[at]->view;
+      if (view && view->names.size() < whole.names.size())
+        cells |= cell_bit(instruction.operands[at].value);
+    }
+  }
+  return cells;
+}
+
 class Namer {
  public:
   // The first result register has short encodings, and so stays itself.
   Namer(const Repertoire& repertoire, std::span<const Instruction> code, const Bits& live)
       : repertoire_(repertoire),
         live_(live),
-        kept_(pinned_by(code) | repertoire.flags |
+        kept_(pinned_by(code) | named_in_part(repertoire, code) | repertoire.flags |
               cell_bit(repertoire.description.convention.stack.cell) |
               cell_bit(repertoire.description.convention.results[0].cell)),
         free_(repertoire.scalars & ~kept_) {

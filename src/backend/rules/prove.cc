@@ -1,0 +1,406 @@
+#include "backend/rules/prove.h"
+
+#include "decide/decide.h"
+#include "support/parallel.h"
+
+namespace hone::backend {
+namespace {
+
+using machine::Cell;
+using term::kMaxWidth;
+using term::Term;
+using Choices = std::vector<uint16_t>;
+
+constexpr double kSeconds = 20;
+
+struct Access {
+  Term address;
+  unsigned bytes;
+};
+
+struct Stored {
+  Term address;
+  unsigned offset;
+  Term value;
+};
+
+// What both sides start from.
+struct World {
+  term::Builder terms;
+  std::vector<Term> cells;
+  std::vector<Term> constants;  // By leaf, at 64 bits.
+  Term memory = terms.constant(kMaxWidth, 0);
+};
+
+// Runs instructions on terms.
+struct Run {
+  World& world;
+  term::Builder& terms = world.terms;
+  std::vector<Term> cells = world.cells;
+  std::vector<Access> accesses = {};
+  std::vector<Stored> stores = {};
+  std::vector<std::pair<Term, Term>> exits = {};  // A condition and a target.
+  Term traps = terms.truth(false);
+  Term left = terms.truth(false);
+  bool is_out_of_order = false;  // It touched memory after a store or a jump.
+  size_t earlier_effects = 0;
+
+  Term read(Cell cell) const { return cells[cell]; }
+  Term undefined(unsigned width) { return terms.variable(width); }
+  Term next() { return terms.variable(kMaxWidth); }
+  void trap(Term holds) { traps = terms.either(traps, holds); }
+
+  Term integer(machine::Operand operand, unsigned width) {
+    return operand.symbol == machine::kHole
+               ? terms.extract(world.constants[operand.value], 0, width)
+               : terms.constant(width, operand.value);
+  }
+
+  Term compute(term::Node node, unsigned /*from*/, std::span<const Term> values) {
+    for (size_t at = 0; at < node.count; ++at) node.slots[at] = values[node.slots[at]];
+    return terms.make(node);
+  }
+
+  Term load(Term address, unsigned offset, unsigned width) {
+    return terms.make({term::Op::Memory,
+                       static_cast<uint8_t>(width),
+                       2,
+                       {terms.with_constant(term::Op::Add, address, offset), world.memory}});
+  }
+
+  void store(Term address, unsigned offset, Term value, unsigned /*width*/) {
+    stores.push_back({address, offset, value});
+  }
+
+  void access(Term address, unsigned bytes, bool /*is_store*/) {
+    accesses.push_back({address, bytes});
+    is_out_of_order |= earlier_effects != 0;
+  }
+
+  void write(Cell cell, unsigned low, Term value, unsigned /*width*/) {
+    cells[cell] = terms.insert(cells[cell], low, value);
+  }
+
+  void transfer(Term holds, Term target) {
+    exits.emplace_back(terms.both(terms.negate(left), holds), target);
+    left = terms.either(left, holds);
+  }
+
+  void run(const machine::Instruction& instruction) {
+    std::vector<Term> values;
+    earlier_effects = stores.size() + exits.size();
+    execute(instruction, *this, values);
+  }
+};
+
+class Prover {
+ public:
+  Prover(const Rules& rules, const Variant& variant, smt::Circuits& circuits)
+      : rules_(rules),
+        description_(rules.description()),
+        variant_(variant),
+        rule_(*variant.forms[0]),
+        circuits_(circuits) {
+    meaning_.description = &description_;
+    for (const Form* form : variant.forms) meaning_.forms.push_back(&form->meaning);
+    add_leaves(0);
+  }
+
+  // With every operand in a register of its own, and with the result in that of each that it may
+  // share.
+  std::string prove() {
+    std::string fault = prove(variant_.leaves.size());
+    const auto result = std::ranges::find_if(variant_.leaves, &Leaf::is_result);
+    for (size_t at = 0;
+         at < variant_.leaves.size() && fault.empty() && result != variant_.leaves.end(); ++at) {
+      const Leaf& leaf = variant_.leaves[at];
+      if (leaf.operand->kind == Operand::Kind::Register && leaf.operand->is_read && !leaf.is_late &&
+          !leaf.is_result && leaf.operand->fixed == kNoReg && result->operand->fixed == kNoReg &&
+          rules_.class_of(leaf.operand->type) == rules_.class_of(result->operand->type))
+        fault = prove(at);
+    }
+    return fault;
+  }
+
+ private:
+  // Returns the place of the form after those within this one.
+  size_t add_leaves(size_t form) {
+    const size_t own = form++;
+    places_.resize(variant_.forms.size());
+    for (size_t at = 0; at < variant_.forms[own]->operands.size(); ++at) {
+      places_[own].push_back(meaning_.operands.size());
+      if (variant_.forms[own]->operands[at].mode != nullptr) {
+        form = add_leaves(form);
+      } else {
+        meaning_.operands.push_back(variant_.forms[own]->meaning.operands[at].second);
+      }
+    }
+    return form;
+  }
+
+  std::vector<machine::Operand> assign(size_t shared) const {
+    Mask taken = variant_.clobbers;
+    for (const Leaf& leaf : variant_.leaves) taken |= bit(leaf.operand->fixed);
+    std::vector<machine::Operand> operands;
+    for (const Leaf& leaf : variant_.leaves) {
+      const Operand& operand = *leaf.operand;
+      const Reg reg = operand.fixed != kNoReg ? operand.fixed
+                                              : first_of(rules_.class_of(operand.type) & ~taken);
+      taken |= bit(reg);
+      operands.push_back({operands.size(), machine::kHole});
+      if (operand.kind == Operand::Kind::Register) operands.back() = {rules_.cells[reg]};
+      if (operand.kind == Operand::Kind::Frame)
+        operands.back() = {description_.convention.stack.cell};
+    }
+    for (size_t at = 0; at < operands.size() && shared < operands.size(); ++at) {
+      if (variant_.leaves[at].is_result) operands[at] = operands[shared];
+    }
+    return operands;
+  }
+
+  static Term is_within(term::Builder& terms, Term value, const machine::Type& type) {
+    Term holds = terms.truth(false);
+    value = terms.extract(value, 0, type.width);
+    for (const auto& [first, last] : type.ranges) {
+      const Term above = terms.with_constant(term::Op::Sub, value, static_cast<uint64_t>(first));
+      const auto span =
+          static_cast<uint64_t>(std::min<__int128>(last - first, term::ones(type.width)));
+      holds = terms.either(holds, terms.negate(terms.apply(
+                                      term::Op::Below, terms.constant(type.width, span), above)));
+    }
+    return holds;
+  }
+
+  Term evaluate(World& world, size_t form, const Formula& formula) const {
+    machine::Instruction instruction = {&formula.shape, {}};
+    for (const size_t place : places_[form])
+      instruction.operands.push_back({place, machine::kHole});
+    Run run = {world};
+    run.run(instruction);
+    return run.exits[0].second;
+  }
+
+  // Returns what holds of them.
+  std::vector<Term> make_constants(World& world) const {
+    term::Builder& terms = world.terms;
+    std::vector<Term> given;
+    for (const Leaf& leaf : variant_.leaves) {
+      const machine::Type* type = leaf.operand->integer;
+      world.constants.push_back(terms.extend(
+          term::Op::SExt, terms.variable(type == nullptr ? kMaxWidth : type->width), kMaxWidth));
+      if (type != nullptr && !type->ranges.empty())
+        given.push_back(is_within(terms, world.constants.back(), *type));
+    }
+    for (size_t form = 0; form < variant_.forms.size(); ++form) {
+      const Form& own = *variant_.forms[form];
+      if (own.condition)
+        given.push_back(terms.negate(
+            terms.with_constant(term::Op::Equal, evaluate(world, form, *own.condition), 0)));
+      for (size_t at = 0; at < own.operands.size(); ++at) {
+        if (own.operands[at].formula)
+          world.constants[places_[form][at]] = evaluate(world, form, *own.operands[at].formula);
+      }
+    }
+    return given;
+  }
+
+  void claim(Term holds, std::string_view otherwise) {
+    question_.claims.push_back(holds);
+    complaints_.push_back(otherwise);
+  }
+
+  void run_code(Run& run, std::span<const machine::Operand> operands) {
+    for (machine::Instruction instruction : variant_.code) {
+      for (size_t at = 0; at < instruction.operands.size(); ++at) {
+        machine::Operand& operand = instruction.operands[at];
+        const machine::Type& type = *instruction.shape->operands[at];
+        if (operand.symbol != machine::kHole) continue;
+        const machine::Type* own = variant_.leaves[operand.value].operand->integer;
+        if (!type.view && (own == nullptr || !own->ranges.empty()))
+          claim(is_within(run.terms, run.world.constants[operand.value], type),
+                "a constant may not fit its instruction");
+        operand = operands[operand.value];
+      }
+      run.run(instruction);
+    }
+  }
+
+  void compare_registers(const Run& wanted, const Run& got,
+                         std::span<const machine::Operand> operands) {
+    term::Builder& terms = got.terms;
+    std::vector<bool> is_free(got.cells.size());
+    const auto free = [&](Cell cell, size_t count) {
+      std::ranges::fill(is_free.begin() + cell,
+                        is_free.begin() + static_cast<ptrdiff_t>(cell + count), true);
+    };
+    for (const machine::Register& each : description_.convention.scratch)
+      free(each.cell, each.view->stride);
+    for (Reg reg = 0; reg < rules_.cells.size(); ++reg) {
+      const Type type =
+          (rules_.class_of(Type::Int64) & bit(reg)) != 0 ? Type::Int64 : Type::Float64;
+      if ((variant_.clobbers & bit(reg)) != 0)
+        free(rules_.cells[reg], rules_.views[std::to_underlying(type)]->stride);
+    }
+    for (size_t at = 0; at < operands.size(); ++at) {
+      const Leaf& leaf = variant_.leaves[at];
+      const Cell cell = operands[at].value;
+      if (leaf.is_result || leaf.is_temporary())
+        free(cell, rules_.views[std::to_underlying(leaf.operand->type)]->stride);
+      for (unsigned low = 0; leaf.is_result && low < width_of(leaf.operand->type);
+           low += kMaxWidth) {
+        const auto part = [&](const Run& run) {
+          return terms.extract(run.cells[cell + (low / kMaxWidth)], 0,
+                               std::min(kMaxWidth, width_of(leaf.operand->type)));
+        };
+        claim(terms.equal(part(wanted), part(got)), "the result may differ");
+      }
+      if (leaf.is_result && variant_.zero_from < kMaxWidth)
+        claim(terms.with_constant(term::Op::Below, got.cells[cell],
+                                  uint64_t{1} << variant_.zero_from),
+              "the result's upper bits may be set");
+    }
+    if (rule_.pattern.op == Op::Call) free(description_.convention.stack.cell, 1);
+    for (size_t cell = 0; cell < got.cells.size(); ++cell) {
+      if (!is_free[cell] && description_.cell_widths[cell] > 1 &&
+          wanted.cells[cell] != got.cells[cell])
+        claim(terms.equal(wanted.cells[cell], got.cells[cell]), "it may change another register");
+    }
+  }
+
+  void compare_memory(const Run& wanted, const Run& got) {
+    term::Builder& terms = got.terms;
+    claim(terms.truth(!got.is_out_of_order && wanted.stores.size() == got.stores.size()),
+          "its stores are not the transfer's");
+    for (size_t at = 0; at < std::min(wanted.stores.size(), got.stores.size()); ++at) {
+      const auto [address, offset, value] = wanted.stores[at];
+      const Stored& own = got.stores[at];
+      const bool is_alike = offset == own.offset && terms.width(value) == terms.width(own.value);
+      claim(is_alike ? terms.both(terms.equal(address, own.address), terms.equal(value, own.value))
+                     : terms.truth(false),
+            "what it stores may differ");
+    }
+    for (const Access& access : got.accesses) {
+      Term is_wanted = terms.truth(false);
+      for (const Access& each : wanted.accesses) {
+        if (each.bytes == access.bytes)
+          is_wanted = terms.either(is_wanted, terms.equal(each.address, access.address));
+      }
+      claim(is_wanted, "it may touch other memory");
+    }
+  }
+
+  void compare_exits(const Run& wanted, const Run& got) {
+    term::Builder& terms = got.terms;
+    claim(terms.equal(wanted.left, got.left),
+          "it may jump when the transfer does not, or the reverse");
+    for (const auto& [holds, target] : got.exits) {
+      if (!wanted.exits.empty())
+        claim(terms.implies(holds, terms.equal(target, wanted.exits[0].second)),
+              "it may jump elsewhere");
+    }
+  }
+
+  std::string prove(size_t shared) {
+    World world;
+    term::Builder& terms = world.terms;
+    for (const uint8_t width : description_.cell_widths)
+      world.cells.push_back(terms.variable(width));
+    question_ = {.given = make_constants(world)};
+    complaints_.clear();
+    const std::vector<machine::Operand> operands = assign(shared);
+    Run wanted = {world};
+    wanted.run({&meaning_, operands});
+    question_.second_starts = terms.pool().size();
+    Run got = {world};
+    run_code(got, operands);
+    const Op op = rule_.pattern.op;
+    if (op == Op::Trap) claim(got.traps, "it may not trap");
+    const size_t unconditional = question_.claims.size();
+    compare_registers(wanted, got, operands);
+    if (op != Op::Call) compare_memory(wanted, got);
+    compare_exits(wanted, got);
+    for (Term& each : std::span(question_.claims).subspan(unconditional))
+      each = terms.either(wanted.traps, each);
+    const bool may_trap = op == Op::Trap || (op >= Op::Divide && op <= Op::SignedModulo);
+    claim(terms.implies(got.traps, may_trap ? wanted.traps : terms.truth(false)), "it may trap");
+    if (std::ranges::all_of(question_.claims, [&](Term each) { return terms.is(each, 1); }))
+      return {};
+    const decide::Decision decision =
+        decide::decide(terms, question_, circuits_, {later(Clock::now(), kSeconds)});
+    if (decision.verdict == term::Verdict::Impossible) return {};
+    return formatted("{}{}",
+                     decision.verdict == term::Verdict::Unknown ? "it is undecided whether " : "",
+                     complaints_[decision.claim]);
+  }
+
+  const Rules& rules_;
+  const machine::Description& description_;
+  const Variant& variant_;
+  const Form& rule_;
+  smt::Circuits& circuits_;
+  machine::Shape meaning_;
+  std::vector<std::vector<size_t>> places_;  // By form and operand: its first leaf.
+  decide::Question question_;
+  std::vector<std::string_view> complaints_;
+};
+
+// `turn` moves on with each use, so that over all rules every alternative meets many others.
+std::vector<Choices> choices_of(const Form& form, bool is_exhaustive, size_t& turn) {
+  std::vector<Choices> all = {{}};
+  for (const Operand& operand : form.operands) {
+    if (operand.mode == nullptr) continue;
+    std::vector<Choices> own;
+    for (size_t choice = 0; choice < operand.mode->alternatives.size(); ++choice) {
+      std::vector<Choices> inner =
+          choices_of(operand.mode->alternatives[choice], is_exhaustive, turn);
+      if (!is_exhaustive && operand.mode->alternatives.size() > 16)
+        inner = {inner[turn++ % inner.size()]};
+      for (Choices& each : inner) {
+        each.insert(each.begin(), choice);
+        own.push_back(std::move(each));
+      }
+    }
+    std::vector<Choices> joined(is_exhaustive ? all.size() * own.size()
+                                              : std::max(all.size(), own.size()));
+    for (size_t at = 0; at < joined.size(); ++at) {
+      joined[at] = all[at % all.size()];
+      joined[at].append_range(own[(is_exhaustive ? at / all.size() : at) % own.size()]);
+    }
+    all = std::move(joined);
+  }
+  return all;
+}
+
+}  // namespace
+
+void for_each_variant(const Form& rule, bool is_exhaustive,
+                      const std::function<void(std::span<const uint16_t>)>& visit) {
+  size_t turn = rule.number;
+  for (const Choices& choices : choices_of(rule, is_exhaustive, turn)) visit(choices);
+}
+
+Proofs prove_rules(const Rules& rules, bool is_exhaustive, size_t threads) {
+  std::vector<std::string> faults(rules.all.size());
+  std::atomic<size_t> variants = 0;
+  in_parallel(threads, rules.all.size(), [&](size_t number) {
+    thread_local smt::Circuits circuits;
+    const Form& rule = rules.all[number];
+    std::string& fault = faults[number];
+    try {
+      for_each_variant(rule, is_exhaustive, [&](std::span<const uint16_t> choices) {
+        if (!fault.empty()) return;
+        ++variants;
+        fault = Prover(rules, rules.variant(rule, choices), circuits).prove();
+        if (!fault.empty())
+          fault = formatted("{}: rule '{}' is not proved: {}", rule.meaning.at.text(), rule.name,
+                            fault);
+      });
+    } catch (const machine::Mistake& mistake) {
+      fault = mistake.what();
+    }
+  });
+  std::erase(faults, "");
+  return {rules.all.size(), variants, std::move(faults)};
+}
+
+}  // namespace hone::backend
