@@ -9,6 +9,7 @@ import argparse
 import dataclasses
 import json
 import re
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -75,13 +76,15 @@ def code_with_rewrites(hone: Path, unit: Unit, folder: Path) -> float:
     return code_bytes(folder / tuning.TUNED) / code_bytes(build(command, folder / "without.o"))
 
 
-def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool) -> Row:
+def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool, starters: bool) -> Row:
     folder = corpus.CACHE / "size" / unit.name
     folder.mkdir(parents=True, exist_ok=True)
     clang = build([unit.clang, *unit.clang_arguments, "-c", "-o", "clang.o"], folder / "clang.o")
     gcc = build([*unit.gcc, *unit.gcc_arguments, "-c", "-o", "gcc.o"], folder / "gcc.o")
+    shutil.rmtree(folder / "rules", ignore_errors=True)
+    cache = "rules" if starters else "off"
     start = time.monotonic()
-    report = tuning.tune(hone, unit, folder, "--budget", budget, "--rule-cache", "off")
+    report = tuning.tune(hone, unit, folder, "--budget", budget, "--rule-cache", cache)
     wall_seconds = time.monotonic() - start
     return Row(
         name=unit.name,
@@ -111,6 +114,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Unit]]:
     tuning.add_hone_option(parser)
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     parser.add_argument("--sizes-only", action="store_true", help="skip the timing measurements")
+    parser.add_argument("--starters", action="store_true", help="use the starter set of rewrites")
     options = parser.parse_args()
     if not re.fullmatch(r"\d+(\.\d+)?[smh]", options.budget) or not seconds(options.budget):
         parser.error("--budget takes a time such as 90s, 5m or 2h")
@@ -133,7 +137,9 @@ def main() -> int:
     errors: dict[str, str] = {}
     for unit in units:
         try:
-            rows.append(measure(options.hone, unit, options.budget, options.sizes_only))
+            rows.append(
+                measure(options.hone, unit, options.budget, options.sizes_only, options.starters)
+            )
             print(table.line(rows[-1]), flush=True)
         except (tuning.CommandError, drivers.DriverError) as error:
             errors[unit.name] = str(error)

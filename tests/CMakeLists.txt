@@ -35,7 +35,7 @@ hone_uses_llvm(hone-prune-tests)
 file(GLOB machine_sources CONFIGURE_DEPENDS unit/machine/*.cc)
 add_executable(hone-machine-tests ${machine_sources} unit/mutate.cc)
 target_link_libraries(hone-machine-tests PRIVATE
-  hone_superopt GTest::gmock GTest::gtest_main)
+  hone_superopt hone_train GTest::gmock GTest::gtest_main)
 target_compile_options(hone-prune-tests PRIVATE ${quick_flags})
 foreach(target hone-conform hone-listing hone-machine-tests hone-scramble)
   target_compile_options(${target} PRIVATE ${quick_flags})

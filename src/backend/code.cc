@@ -49,7 +49,7 @@ void Writer::put(const std::string& text) {
 
 void Writer::put(const Transfer& root, std::span<const Transfer> operands,
                  std::array<Cell, 4> cells) {
-  const Match* match = matcher_.match(features_, root, operands);
+  const Match* match = matcher_.match_as_it_is(features_, root, operands);
   if (match == nullptr)
     throw Unsupported(formatted("no rule covers '{}'", kOpNames[std::to_underlying(root.op)]));
   leaves_ = match->constants;

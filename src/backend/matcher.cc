@@ -68,6 +68,7 @@ bool Matcher::bind(const Operand& operand, size_t slot, Ref ref, Context context
   bound_[slot].ref = ref;
   if (operand.kind == Operand::Kind::Register) {
     return transfer.type == operand.type && ref != root_ &&
+           (has_registers_ || !transfer.floats()) &&
            (!operand.is_once ||
             (transfer.uses == 1 && transfer.block == (*function_)[root_].block));
   }
@@ -193,6 +194,14 @@ const Match* Matcher::match(uint64_t features, Transfer root, std::span<const Tr
   }
   root.block = 0;
   return match(probe_, probe_.add(root));
+}
+
+const Match* Matcher::match_as_it_is(uint64_t features, const Transfer& root,
+                                     std::span<const Transfer> operands) {
+  has_registers_ = false;
+  const Match* found = match(features, root, operands);
+  has_registers_ = true;
+  return found;
 }
 
 bool Matcher::has(uint64_t features, Op op, Type result, std::array<Type, 3> operands,

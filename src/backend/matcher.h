@@ -24,6 +24,10 @@ class Matcher {
   // The same for an operation on such operands as have no operands of their own.
   const Match* match(uint64_t features, Transfer root, std::span<const Transfer> operands);
 
+  // The same after allocation, when no constant can be given a register.
+  const Match* match_as_it_is(uint64_t features, const Transfer& root,
+                              std::span<const Transfer> operands);
+
   // Whether some rule does the operation on any registers of these types. A truth is a comparison.
   bool has(uint64_t features, Op op, Type result, std::array<Type, 3> operands, uint8_t size = 0);
 
@@ -60,6 +64,7 @@ class Matcher {
 
   const Function* function_ = nullptr;
   Ref root_ = 0;
+  bool has_registers_ = true;
   std::vector<Bound> bound_;
   size_t top_ = 0;
   std::vector<uint16_t> choices_;

@@ -188,6 +188,15 @@ Result<Codes> finish(Module& module, std::span<Job> jobs, const backend::Setting
 
 }  // namespace
 
+// A recipe may not lose the places of variables.
+bool Backend::wants(const Function& function) const {
+  if (function.isDeclarationForLinker()) return false;
+  const DISubprogram* scope = function.getSubprogram();
+  const bool is_described =
+      scope != nullptr && scope->getUnit()->getEmissionKind() != DICompileUnit::NoDebug;
+  return settings.is_on || (function.hasFnAttribute(kAttribute) && !is_described);
+}
+
 Result<const backend::Target*> Backend::target_for(const Triple& triple) {
   if (!target_)
     target_ = HONE_TRY(backend::Target::load(

@@ -20,10 +20,7 @@ class Backend {
  public:
   explicit Backend(backend::Settings settings) : settings(std::move(settings)) {}
 
-  bool wants(const llvm::Function& function) const {
-    return !function.isDeclarationForLinker() &&
-           (settings.is_on || function.hasFnAttribute(kAttribute));
-  }
+  bool wants(const llvm::Function& function) const;
 
   // The bodies of the functions that it compiles become empty, and keep the place for their code.
   Result<Codes> compile(llvm::Module& module, const llvm::TargetMachine& machine);

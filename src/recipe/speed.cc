@@ -87,6 +87,7 @@ constexpr Hope kFunctionSettings[] = {
   {"align-blocks", 0.7},
   {"align-loops=32", 0.7},
   {"align-loops=64", 1},
+  {"backend=written", 0.3},
   {"branch-merging=more", 0.5},
   {"branch-merging=never", 0.5},
   {"cmov=always", 1.5},

@@ -16,6 +16,7 @@ struct Request {
   From from = From::Best;
   size_t threads = 1;
   Limits limits = {};
+  std::vector<std::string> backend_flags = {};  // With which clang uses Hone's code generator.
 };
 
 struct Shown {

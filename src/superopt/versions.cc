@@ -8,11 +8,13 @@ namespace {
 
 // GNU as does not know the table of significant addresses.
 constexpr const char* kForAnyAssembler = "-fno-addrsig";
+constexpr const char* kOwnBackend = "-O3 -fhone-backend";
 
 Result<Version> load(const assembly::Toolchain& toolchain, const Request& request,
                      const std::string& flag) {
   std::vector<std::string> flags = {kForAnyAssembler};
-  if (!flag.empty()) flags.push_back(flag);
+  if (!flag.empty()) flags.push_back(flag == kOwnBackend ? "-O3" : flag);
+  if (flag == kOwnBackend) flags.append_range(request.backend_flags);
   Version version = {
       HONE_TRY(load_function(toolchain, request.file, request.name, flags)), flag, {}, {}};
   version.interface =
@@ -38,8 +40,8 @@ Result<std::vector<Version>> load_versions(const assembly::Toolchain& toolchain,
   versions.push_back(HONE_TRY(load(toolchain, request, "")));
   const Version& given = versions[0];
   if (request.from != From::Best || !given.function.interface) return versions;
-  const std::array<std::string, 3> flags = {"-O3", "-Os", "-Oz"};
-  std::array<std::optional<Version>, 3> others;
+  const std::array<std::string, 4> flags = {"-O3", "-Os", "-Oz", kOwnBackend};
+  std::array<std::optional<Version>, flags.size()> others;
   const bool can_be_proved =
       given.function.obstacle.empty() && flow_from(given.function.listing, given.function.entry);
   in_parallel(workspaces.size(), flags.size(), [&](size_t at) {

@@ -4,6 +4,7 @@
 
 #include "cli/machine/ports.h"
 #include "compile/driver.h"
+#include "compile/flags.h"
 #include "superopt/function.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
@@ -151,9 +152,12 @@ Result<Exit> run(const Arguments& arguments) {
   if (!arguments.trace)
     progress.emplace(
         [began] { return formatted("hone: searching, {:.0f} s", seconds_since(began)); });
-  const Outcome outcome = HONE_TRY(
-      superopt::improve_function(toolchain, {arguments.file, arguments.function, inputs, outputs,
-                                             starts().at(arguments.from), arguments.jobs, limits}));
+  std::vector<std::string> own = {"-fhone-backend=strict"};
+  std::vector<std::string> backend = HONE_TRY(take_own_flags(own)).for_plugin;
+  backend.push_back(HONE_TRY(plugin_flag()));
+  const Outcome outcome = HONE_TRY(superopt::improve_function(
+      toolchain, {arguments.file, arguments.function, inputs, outputs, starts().at(arguments.from),
+                  arguments.jobs, limits, backend}));
   progress.reset();
   HONE_CHECK(write_atomically(resolved(arguments.output), outcome.assembly));
   if (arguments.json) {

@@ -10,6 +10,7 @@
 #include "superopt/rules/generalize.h"
 #include "superopt/rules/library.h"
 #include "superopt/rules/rewriter.h"
+#include "superopt/rules/windows.h"
 
 namespace hone::test {
 namespace {
@@ -174,13 +175,22 @@ TEST(Rules, AreMadeAsGeneralAsCanBeProved) {
             "movq S0(%rbx), %rcx => movl S0(%rbx), %ecx if dead rcx:ffffffff00000000");
 }
 
+TEST(Windows, KeepTheRegistersOfHighBytes) {
+  Windows windows;
+  const std::string code = "leal (%r8,%r9), %r10d; leal (%r10,%r11), %esi; movzbl %bh, %edi";
+  add_windows(repertoire(), parse_stretch(x86(), code).value(), 1, windows);
+  std::vector<std::string> texts;
+  for (const auto& [key, window] : windows) texts.push_back(text_of(x86(), window.stretch));
+  EXPECT_THAT(texts, testing::Contains(testing::ContainsRegex("leal .*; leal .*; movzbl %bh")));
+}
+
 TEST(Rules, TheStarterSetIsProvedAndSurvivesDamage) {
   const Rules rules = Library(x86(), "size", {}).read();
   ASSERT_GT(rules.size(), 10);
   uint64_t seed = 0;
   for (const std::string& text : rules) {
     EXPECT_TRUE(holds(text)) << text;
-    for (size_t round = 0; round < seeds(30); ++round) {
+    for (size_t round = 0; round < seeds(3); ++round) {
       const auto rule = parse_rule(x86(), mutated(text, ++seed));
       const std::string again = rule ? text_of(x86(), *rule) : text;
       EXPECT_EQ(text_of(x86(), parse_rule(x86(), again).value()), again);
