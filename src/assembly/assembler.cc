@@ -52,6 +52,8 @@ Result<> Session::parse(llvm::MCStreamer& streamer, bool follows_lines) {
   const std::unique_ptr<llvm::MCTargetAsmParser> target(
       tools.target->createMCAsmParser(*tools.cpu, *parser, *tools.instructions, tools.options));
   parser->setTargetParser(*target);
+  // Within clang, -masm would choose another.
+  parser->setAssemblerDialect(0);
   parsing = parser.get();
   // GNU as knows more about these than LLVM does, and they change no code.
   const auto skip = [](llvm::MCAsmParserExtension* self, llvm::StringRef /*name*/,

@@ -75,13 +75,13 @@ Ref Algebra::with_constant(Transfer& transfer, int64_t constant) {
   if (constant == 0) return op == Op::Mul || op == Op::And ? transfer.operands[1] : left;
   if ((op == Op::Mul && constant == 1) || (op == Op::And && constant == -1)) return left;
   if (op == Op::Sub)
-    return make(Op::Add, left, function_.constant(type, -static_cast<uint64_t>(constant)));
+    return make(Op::Add, left, function_.constant(type, folded(Op::Sub, 64, 0, constant)));
   if (op == Op::ShiftLeft)
     return make(Op::Mul, left, function_.constant(type, folded(op, width_of(type), 1, constant)));
   if (const auto added = addend(left)) {
     if (op == Op::Add)
       return make(Op::Add, inner.operands[0],
-                  function_.constant(type, static_cast<uint64_t>(*added) + constant));
+                  function_.constant(type, folded(Op::Add, 64, *added, constant)));
     if (op == Op::Mul && origin_.is_address && constant > 0 && constant < 64) {
       const Ref scaled = make(Op::Mul, inner.operands[0], transfer.operands[1]);
       return make(Op::Add, scaled, function_.constant(type, *added * constant));
@@ -106,9 +106,10 @@ Ref Algebra::conversion(Transfer& transfer) {
   const Ref operand = transfer.operands[0];
   const Transfer inner = function_[operand];
   if (inner.op == Op::Constant) {
-    return function_.constant(transfer.type, transfer.op == Op::ZeroExtend
-                                                 ? inner.value & term::ones(width_of(inner.type))
-                                                 : inner.value);
+    return function_.constant(transfer.type,
+                              transfer.op == Op::ZeroExtend
+                                  ? folded(Op::And, width_of(inner.type), inner.value, -1)
+                                  : inner.value);
   }
   if (!is_extension(inner.op) && inner.op != Op::Low) return 0;
   const Ref source = inner.operands[0];

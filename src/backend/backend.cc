@@ -26,6 +26,7 @@ Code Generator::generate(Function function, const Settings& settings, std::strin
   Code code = write(function, selection, layout, spill_bytes, rules, *target_.abi, writer_);
   if (shown != nullptr) {
     std::vector<std::string> names;
+    names.reserve(code.symbols.size());
     for (const Symbol& symbol : code.symbols)
       names.push_back(symbol.name.empty() || symbol.kind == Symbol::Kind::Bytes
                           ? formatted("@{}", names.size())

@@ -88,10 +88,11 @@ Ref Builder::high_product(Ref left, Ref right) {
 }
 
 Ref Builder::composed(Op op, Ref left, Ref right) {
-  const int64_t last = width_of(type(left)) - 1;
+  const int64_t top_bit = width_of(type(left)) - 1;
   if (op == Op::RotateLeft) {
-    const Ref up = binary(Op::ShiftLeft, left, with(Op::And, right, last));
-    const Ref back = with(Op::And, binary(Op::Sub, constant(type(left), 0), right), last);
+    const Ref count = right;
+    const Ref up = binary(Op::ShiftLeft, left, with(Op::And, count, top_bit));
+    const Ref back = with(Op::And, binary(Op::Sub, constant(type(left), 0), count), top_bit);
     return binary(Op::Or, up, binary(Op::ShiftRight, left, back));
   }
   if (op == Op::Modulo || op == Op::SignedModulo)
@@ -103,7 +104,8 @@ Ref Builder::composed(Op op, Ref left, Ref right) {
   if (op != Op::SignedHighProduct) return append({op, type(left), {left, right}});
   Ref result = binary(Op::HighProduct, left, right);
   for (const auto& [one, other] : {std::pair(left, right), {right, left}})
-    result = binary(Op::Sub, result, binary(Op::And, with(Op::SignedShiftRight, one, last), other));
+    result =
+        binary(Op::Sub, result, binary(Op::And, with(Op::SignedShiftRight, one, top_bit), other));
   return result;
 }
 
@@ -202,7 +204,7 @@ void Builder::store(Ref address, Ref value) {
 
 Ref Builder::slot(int64_t bytes, int64_t alignment, const std::string& name) {
   const int64_t usual =
-      std::min<int64_t>(alignment, rules().description().convention.stack_alignment);
+      std::min(alignment, static_cast<int64_t>(rules().description().convention.stack_alignment));
   const int64_t start = (function.local_bytes + usual - 1) & -usual;
   if (bytes < 0 || bytes > kMaxFrameBytes || alignment > kMaxFrameBytes ||
       start > kMaxFrameBytes - bytes - alignment)

@@ -86,7 +86,7 @@ class Arranger {
       const Stretch& ending = stretches_[stretch.next[0]];
       const bool returns = last_op(ending) == Op::Return && ending.actions.size() <= 2 &&
                            stretch.frequency > 0.2F * ending.frequency;
-      if (!returns && !(ending.is_indirect && ending.actions.size() <= kMostCopied)) continue;
+      if (!returns && (!ending.is_indirect || ending.actions.size() > kMostCopied)) continue;
       stretch.actions.append_range(ending.actions);
       stretch.is_indirect = ending.is_indirect;
       stretch.next.clear();

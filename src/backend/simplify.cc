@@ -25,9 +25,8 @@ class Simplifier {
 
  private:
   void for_each_operand(Transfer& transfer, const auto& visit) {
-    for (Ref& operand : transfer.operands) {
-      if (operand != 0) visit(operand);
-    }
+    for (size_t at = 0; at < transfer.operands.size() && transfer.operands[at] != 0; ++at)
+      visit(transfer.operands[at]);
     if (!transfer.has_exchange()) return;
     for (auto& [given, cell] : function_.exchanges[transfer.value].given) visit(given);
   }

@@ -49,31 +49,30 @@ std::string Trace::show(Ref ref, std::span<const Ref> within) const {
   return (function_[ref].type == Type::None ? "" : formatted("t{} := ", ref)) + value(ref, within);
 }
 
+std::string Trace::operand(const Match& match, Ref root, const machine::Type& type,
+                           machine::Operand own) const {
+  if (own.symbol != machine::kHole) {
+    return type.view
+               ? rules_.description().register_prefix +
+                     machine::Register{&*type.view, static_cast<machine::Cell>(own.value)}.name()
+               : std::to_string(static_cast<int64_t>(own.value));
+  }
+  const Leaf& leaf = match.variant->leaves[own.value];
+  const Ref ref = leaf.is_result ? root : match.refs[own.value];
+  if (ref != 0) return type.view ? operand(ref, {}, true) : value(ref, function_[ref].operands);
+  return type.view ? leaf.operand->name
+                   : std::to_string(static_cast<int64_t>(match.constants[own.value].value));
+}
+
 std::string Trace::show(const Match& match, Ref root) const {
   std::vector<std::string> lines;
-  for (const machine::Instruction& instruction : match.variant->code) {
-    std::string line;
-    for (const machine::Piece& piece : instruction.shape->pieces) {
+  for (const auto& [shape, operands] : match.variant->code) {
+    std::string& line = lines.emplace_back();
+    for (const machine::Piece& piece : shape->pieces) {
       line += piece.text;
-      if (piece.operand < 0) continue;
-      const machine::Operand own = instruction.operands[piece.operand];
-      const auto& view = instruction.shape->operands[piece.operand]->view;
-      if (own.symbol != machine::kHole) {
-        line += view ? rules_.description().register_prefix +
-                           machine::Register{&*view, static_cast<machine::Cell>(own.value)}.name()
-                     : std::to_string(static_cast<int64_t>(own.value));
-        continue;
-      }
-      const Leaf& leaf = match.variant->leaves[own.value];
-      const Ref ref = leaf.is_result ? root : match.refs[own.value];
-      if (ref == 0) {
-        line += view ? leaf.operand->name
-                     : std::to_string(static_cast<int64_t>(match.constants[own.value].value));
-      } else {
-        line += view ? operand(ref, {}, true) : value(ref, function_[ref].operands);
-      }
+      if (piece.operand >= 0)
+        line += operand(match, root, *shape->operands[piece.operand], operands[piece.operand]);
     }
-    lines.push_back(line);
   }
   return formatted("{:40} [{}]", join(lines, "; "), match.variant->forms[0]->name);
 }

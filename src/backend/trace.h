@@ -27,6 +27,8 @@ class Trace {
  private:
   std::string value(Ref ref, std::span<const Ref> within) const;
   std::string operand(Ref ref, std::span<const Ref> within, bool is_bare) const;
+  std::string operand(const Match& match, Ref root, const machine::Type& type,
+                      machine::Operand own) const;
   std::string symbol(Index index) const;
   void list(Ref ref, std::vector<bool>& is_shown);
 

@@ -11,6 +11,7 @@ using namespace llvm;
 
 namespace {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how LLVM learns of an option.
 cl::list<std::string> backend_option(backend::kOption, cl::desc("Set by hone cc"));
 
 // The common entry that starts the unwind table, and the pointer to the personality routine.

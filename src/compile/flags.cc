@@ -83,9 +83,9 @@ Result<OwnFlags> take_own_flags(std::vector<std::string>& arguments) {
     add_option(kStagesOption, *given.stages, own.for_clang);
   }
   if (own.writes_text) {
-    own.for_clang.insert(own.for_clang.end(),
-                         {"-fno-vectorize", "-fno-slp-vectorize", "-fno-discard-value-names",
-                          "-fno-pic", "-U__SSE__", "-U__SSE2__", "-D__iloc__"});
+    own.for_clang.insert(own.for_clang.end(), {"-fno-vectorize", "-fno-slp-vectorize",
+                                               "-fno-discard-value-names", "-fno-pic", "-U__SSE__",
+                                               "-U__SSE2__", "-D__iloc__", "-Qunused-arguments"});
     given.values["target"] = simulated;
   }
   own.uses_backend = given.switches || own.writes_text;

@@ -45,7 +45,7 @@ class Integers {
     if (!is_signed) return {result, holds(CmpInst::ICMP_ULT, adds ? result : left, right)};
     const Typed other = apply(Instruction::Xor, adds ? result : left, right);
     return {result,
-            is_negative(apply(Instruction::And, apply(Instruction::Xor, result, left), other))};
+            is_negative(apply(Instruction::And, apply(Instruction::Xor, left, result), other))};
   }
 
   Typed saturated(unsigned opcode, bool is_signed, const Typed& left, const Typed& right) const {
@@ -70,7 +70,7 @@ class Integers {
     }
     if (bits_ == 1) return goes_up ? high : low;
     const auto known = builder_.function.known(amount.parts[0]);
-    if (known && amount.parts.size() == 1 && *known > 0 && *known < bits_) {
+    if (known && amount.parts.size() == 1 && *known > 0 && std::cmp_less(*known, bits_)) {
       const unsigned up = goes_up ? *known : bits_ - *known;
       const Typed upper = apply(Instruction::Shl, high, number(up));
       return apply(Instruction::Or, upper, apply(Instruction::LShr, low, number(bits_ - up)));

@@ -22,7 +22,9 @@ struct Typed {
   Parts parts;
   llvm::Type* type;
 
-  unsigned bits() const { return type->isPointerTy() ? 64 : type->getPrimitiveSizeInBits(); }
+  unsigned bits() const {
+    return type->isPointerTy() ? 64 : type->getPrimitiveSizeInBits().getFixedValue();
+  }
 };
 
 // What the expansion of one function has made so far.

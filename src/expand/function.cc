@@ -141,7 +141,7 @@ class Walker {
       }
       index = places_.lookup({from, to});
     }
-    for (PHINode& phi : to->phis()) {
+    for (const PHINode& phi : to->phis()) {
       Value* value = phi.getIncomingBlock(index) == from ? phi.getIncomingValue(index)
                                                          : phi.getIncomingValueForBlock(from);
       const Typed own = typed(made_, value);

@@ -85,7 +85,7 @@ class Batch {
         compile(*queue[at],
                 generators.try_emplace(queue[at]->order, target_, *queue[at]->order).first->second);
     };
-    const size_t threads = std::min<size_t>(
+    const auto threads = std::min<size_t>(
         {kMostThreads, hardware_concurrency().compute_thread_count(), blocks / kBlocksForThread});
     threads > 1 ? in_parallel(threads, threads, work) : work(0);
   }
@@ -165,21 +165,22 @@ Result<Codes> finish(Module& module, std::span<Job> jobs, const backend::Setting
   for (Job& job : jobs) {
     print_text(stderr, job.trace);
     if (!job.mistake.empty()) return failure("{}", job.mistake);
-    const auto name = [&] { return printable(demangle(job.function->getName())); };
     if (!job.code) {
+      const std::string name = printable(demangle(job.function->getName()));
       if (!may_fall_back)
         errors.push_back(formatted("{}: Hone cannot compile '{}': {}", place_of(*job.function),
-                                   name(), job.obstacle));
+                                   name, job.obstacle));
       if (may_fall_back && settings.is_on && !settings.is_quiet)
         print_line(stderr, "{}: remark: '{}' falls back to LLVM: {} [-fhone-backend]",
-                   place_of(*job.function), name(), job.obstacle);
+                   place_of(*job.function), name, job.obstacle);
       continue;
     }
+    backend::Code code = std::move(*job.code);
     for (const auto& [index, block] : job.addresses)
-      declare_address(*block, job.code->symbols[index].name);
+      declare_address(*block, code.symbols[index].name);
     if (!job.addresses.empty()) empty_body(*job.function);
     used.insert_range(make_second_range(job.globals));
-    codes.insert({job.function, std::move(*job.code)});
+    codes.insert({job.function, std::move(code)});
   }
   if (!errors.empty()) return failure("{}", join(errors, "\n"));
   appendToCompilerUsed(module, used.getArrayRef());
@@ -198,10 +199,9 @@ bool Backend::wants(const Function& function) const {
 }
 
 Result<const backend::Target*> Backend::target_for(const Triple& triple) {
-  if (!target_)
-    target_ = HONE_TRY(backend::Target::load(
-        settings.target.empty() ? triple.str() : settings.target, settings.description));
-  return &*target_;
+  if (target_) return &*target_;
+  return &target_.emplace(HONE_TRY(backend::Target::load(
+      settings.target.empty() ? triple.str() : settings.target, settings.description)));
 }
 
 Result<Codes> Backend::compile(Module& module, const TargetMachine& machine) {
@@ -224,7 +224,7 @@ Result<Codes> Backend::compile(Module& module, const TargetMachine& machine) {
   std::vector<Job> jobs;
   for (Function& function : module) {
     if (!wants(function)) continue;
-    std::string source = function.getFnAttribute(kAttribute).getValueAsString().str();
+    const std::string source = function.getFnAttribute(kAttribute).getValueAsString().str();
     if (!orders.contains(source))
       orders[source] = HONE_TRY(target.order(source.empty() ? settings.order : source));
     jobs.push_back({&function, &orders[source]});

@@ -128,6 +128,19 @@ bool is_plain(const InlineAsm::ConstraintInfo& constraint) {
   });
 }
 
+// Returns the arguments by constraint. Each input is computed, though nothing reads it.
+std::vector<Typed> hand_over(Expansion& made, CallInst& call,
+                             const InlineAsm::ConstraintInfoVector& constraints) {
+  std::vector<Typed> arguments(constraints.size());
+  for (unsigned next = 0; const auto [constraint, argument] : zip(constraints, arguments)) {
+    if (constraint.hasArg()) argument = typed(made, call.getArgOperand(next++));
+    if (constraint.Type != InlineAsm::isInput || constraint.isIndirect) continue;
+    for (const Ref part : argument.parts) made.builder.effect({Op::Barrier, Kind::None, {part}});
+  }
+  made.builder.effect({Op::Barrier});
+  return arguments;
+}
+
 }  // namespace
 
 Parts intrinsic(Expansion& made, IntrinsicInst& call) {
@@ -176,14 +189,7 @@ Parts empty_assembly(Expansion& made, CallInst& call) {
   const InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
   if (!assembly.getAsmString().trim().empty() || !all_of(constraints, is_plain))
     throw Unsupported("it has inline assembly");
-  std::vector<Typed> arguments(constraints.size());
-  for (unsigned next = 0; const auto [constraint, argument] : zip(constraints, arguments)) {
-    if (constraint.hasArg()) argument = typed(made, call.getArgOperand(next++));
-    if (constraint.Type == InlineAsm::isInput && !constraint.isIndirect) {
-      for (const Ref part : argument.parts) made.builder.effect({Op::Barrier, Kind::None, {part}});
-    }
-  }
-  made.builder.effect({Op::Barrier});
+  const std::vector<Typed> arguments = hand_over(made, call, constraints);
   Parts parts;
   for (unsigned next = 0; const auto [constraint, argument] : zip(constraints, arguments)) {
     if (constraint.Type != InlineAsm::isOutput) continue;

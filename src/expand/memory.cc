@@ -89,7 +89,8 @@ std::optional<SmallVector<std::pair<Kind, int64_t>>> pieces_for(Expansion& made,
 Ref atomic(Expansion& made, const char* name, Kind result, std::array<Ref, 3> operands,
            uint8_t size = 0) {
   const Ref made_ref = made.builder.named(name, result, operands, size, true);
-  if (made_ref == 0) throw Unsupported(formatted("no rule covers '{}'", name));
+  if (made_ref == 0)
+    throw Unsupported(formatted("the target lacks the atomic operation '{}'", name));
   return made_ref;
 }
 

@@ -41,7 +41,7 @@ std::string value_text(const Constant& constant, const DataLayout& layout) {
     return value_text(*expression->getOperand(0), layout);
   if (expression == nullptr || expression->getOpcode() != Instruction::Sub)
     throw Unsupported("a global has an unusual initial value");
-  std::string subtracted = value_text(*expression->getOperand(1), layout);
+  const std::string subtracted = value_text(*expression->getOperand(1), layout);
   if (subtracted.find_first_of("+-") != std::string::npos)
     throw Unsupported("a global has an unusual initial value");
   return value_text(*expression->getOperand(0), layout) + "-" + subtracted;

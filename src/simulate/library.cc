@@ -7,14 +7,33 @@
 namespace hone::simulate {
 namespace {
 
+constexpr int kWidest = 999;
+
 using Function = uint64_t (*)(World&, const Call&);
 
-// Blocks are never used again.
+// A block is zeros, and its size is a power of two so that it suits later calls.
 uint64_t allocate(World& world, uint64_t count, uint64_t stack) {
-  const uint64_t start = (world.heap_end + 15) & -16;
-  if (start > stack || count > (stack - start) / 2) return 0;
-  world.heap_end = start + std::max<uint64_t>(count, 1);
+  if (count > kMemoryBytes) return 0;
+  const uint64_t size = std::bit_ceil(std::max<uint64_t>(count, 16));
+  uint64_t start = (world.heap_end + 15) & -16;
+  if (const auto old = world.freed.find(size); old != world.freed.end()) {
+    start = world.freed.extract(old).mapped();
+    std::ranges::fill(world.bytes(start, count), 0);
+  } else if (start > stack || size > (stack - start) / 2) {
+    return 0;
+  } else {
+    world.heap_end = start + size;
+  }
+  world.blocks[start] = size;
   return start;
+}
+
+uint64_t release(World& world, const Call& call) {
+  if (call.arguments[0] == 0) return 0;
+  const auto block = world.blocks.extract(call.arguments[0]);
+  if (!block) throw Fault("free is given what malloc did not return");
+  world.freed.emplace(block.mapped(), block.key());
+  return 0;
 }
 
 uint64_t copy(World& world, const Call& call) {
@@ -28,12 +47,12 @@ uint64_t compare(World& world, const Call& call) {
   return std::memcmp(world.bytes(first, count).data(), world.bytes(second, count).data(), count);
 }
 
-std::string converted(World& world, const std::cmatch& parts, uint64_t value) {
+std::string converted(World& world, const std::cmatch& parts, const std::string& start,
+                      uint64_t value) {
   const std::string size = parts.str(2);
   const char kind = parts.str(3)[0];
   const unsigned width = size.empty() ? 32 : 64 >> (size[0] == 'h' ? size.size() + 1 : 0);
-  const std::string start = "%" + parts.str(1);
-  std::string text(1000, 0);
+  std::string text(3 * kWidest, 0);
   int length = 0;
   if (kind == 's' || kind == 'c') {
     const std::string own =
@@ -51,7 +70,7 @@ std::string converted(World& world, const std::cmatch& parts, uint64_t value) {
 
 uint64_t print_formatted(World& world, const Call& call) {
   static const std::regex conversion(
-      R"(%([-+ #0]{0,5}\d{0,2}(?:\.\d{0,2})?)(hh|h|ll|l|z|j|t|)([diuxXocs%]))");
+      R"(%([-+ #0]{0,5}(?:\*|\d{0,3})(?:\.(?:\*|\d{0,3}))?)(hh|h|ll|l|z|j|t|)([diuxXocs%]))");
   std::string_view format = world.text_at(call.arguments[0]);
   std::string text;
   for (uint64_t next = call.stack; format.contains('%');) {
@@ -62,10 +81,19 @@ uint64_t print_formatted(World& world, const Call& call) {
                            std::regex_constants::match_continuous))
       throw Fault(formatted("the simulator's printf lacks '{}'", printable(format.substr(0, 4))));
     format.remove_prefix(parts.length());
-    uint64_t value = 0;
-    if (parts.str(3) != "%")
+    const auto take = [&] {
+      uint64_t value = 0;
       std::memcpy(&value, world.bytes(std::exchange(next, next + 8), 8).data(), 8);
-    text += parts.str(3) == "%" ? "%" : converted(world, parts, value);
+      return value;
+    };
+    std::string start = "%" + parts.str(1);
+    for (size_t star = start.find('*'); star != std::string::npos; star = start.find('*')) {
+      const int width = std::clamp(static_cast<int>(take()), -kWidest, kWidest);
+      const bool is_dropped = width < 0 && start[star - 1] == '.';
+      start.replace(star - (is_dropped ? 1 : 0), is_dropped ? 2 : 1,
+                    is_dropped ? "" : std::to_string(width));
+    }
+    text += parts.str(3) == "%" ? "%" : converted(world, parts, start, take());
   }
   world.print(text.append(format));
   return text.size();
@@ -108,7 +136,7 @@ const std::map<std::string_view, Function>& functions() {
                     ? 0
                     : allocate(world, call.arguments[0] * call.arguments[1], call.stack);
        }},
-      {"free", [](World& /*world*/, const Call& /*call*/) -> uint64_t { return 0; }},
+      {"free", release},
       {"exit",
        [](World& world, const Call& call) -> uint64_t {
          return world.exit_status.emplace(static_cast<int>(call.arguments[0]));

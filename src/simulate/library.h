@@ -25,6 +25,8 @@ class World {
 
   std::function<void(std::string_view)> print;
   uint64_t heap_end;
+  std::map<uint64_t, uint64_t> blocks;      // The sizes of those in use, by address.
+  std::multimap<uint64_t, uint64_t> freed;  // The addresses of the others, by size.
   std::optional<int> exit_status;
 
  private:

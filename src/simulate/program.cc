@@ -121,6 +121,17 @@ class Reader {
     return {};
   }
 
+  Result<uint64_t> number(const std::string& word) const {
+    const bool is_hex = word.starts_with("0x");
+    uint64_t value = 0;
+    const char* last = word.data() + word.size();
+    const auto [end, error] =
+        std::from_chars(word.data() + (is_hex ? 2 : 0), last, value, is_hex ? 16 : 10);
+    if (error != std::errc() || end != last)
+      return wrong("expected a number of at most 64 bits, not '{}'", word.substr(0, kShown));
+    return value;
+  }
+
   // Takes it from the front.
   Result<Sum> sum(Words& words) const {
     Sum made;
@@ -131,11 +142,7 @@ class Reader {
       const std::string word = is_name(words[0]) ? bare(words[0]) : lowered(words[0]);
       uint64_t value = 0;
       if (!is_name(words[0])) {
-        const bool is_hex = word.starts_with("0x");
-        const auto [end, error] = std::from_chars(
-            word.data() + (is_hex ? 2 : 0), word.data() + word.size(), value, is_hex ? 16 : 10);
-        if (error != std::errc() || *end != 0)
-          return wrong("expected a number of at most 64 bits, not '{}'", word.substr(0, kShown));
+        value = HONE_TRY(number(word));
       } else if (const auto known = constants_.find(word); known != constants_.end()) {
         value = known->second;
       } else {

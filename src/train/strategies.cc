@@ -84,10 +84,10 @@ search::Space space_of(std::span<const Score> scores) {
 
 }  // namespace
 
-void breed_plain(const Arena& arena, Random& random) { breed(arena, random, false); }
-void breed_layered(const Arena& arena, Random& random) { breed(arena, random, true); }
+void breed_plain(const Arena& arena, Random random) { breed(arena, random, false); }
+void breed_layered(const Arena& arena, Random random) { breed(arena, random, true); }
 
-void search_locally(const Arena& arena, Random& random) {
+void search_locally(const Arena& arena, Random random) {
   std::vector<Order> orders(kShuffles, arena.start);
   for (Order& order : std::span(orders).subspan(1)) {
     for (size_t at = order.size(); at > 1; --at) std::swap(order[at - 1], order[random.below(at)]);

@@ -26,7 +26,7 @@ struct Arena {
   std::function<void(std::span<const double>)> note;
 };
 
-using Strategy = void(const Arena& arena, Random& random);
+using Strategy = void(const Arena& arena, Random random);
 
 Strategy breed_plain, breed_layered, search_locally;
 

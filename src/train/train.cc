@@ -37,7 +37,7 @@ Result<> time_again(Trials& trials, std::span<Entrant> entrants) {
   }
   for (size_t at = 0; at < entrants.size(); ++at) {
     entrants[at].trial.costs = least[at];
-    entrants[at].fitness = total(least[0]) / total(least[at]) - (at == 0 ? 0 : kLeastGain);
+    entrants[at].fitness = (total(least[0]) / total(least[at])) - (at == 0 ? 0 : kLeastGain);
   }
   return {};
 }
@@ -118,13 +118,13 @@ Result<Learnt> learn(Trials& trials, const Order& start, Strategy& strategy, con
   const Trial first = trials.run({&start, 1})[0];
   if (!first.fault.empty()) return interrupted() ? interruption() : failure("{}", first.fault);
   Course course(trials, {start, first, 1}, limits);
-  Random random(limits.seed);
   const auto judge = [&](std::span<const Order> orders) {
     std::vector<Score> scores = course.judge(orders);
     progress(course.count(), course.best().fitness);
     return scores;
   };
-  strategy({start, judge, std::bind_front(&Course::close_generation, &course)}, random);
+  strategy({start, judge, std::bind_front(&Course::close_generation, &course)},
+           Random(limits.seed));
   return course.finish();
 }
 

@@ -81,8 +81,6 @@ Result<> Trials::prepare() {
     if (!first && first.error().exit != Exit::Interrupted)
       return bad_input("{} must end within {} s", source, kMostSeconds);
     expected_.push_back(HONE_TRY(first));
-    if (first->status > 128 && !target_.is_simulated)
-      return bad_input("{}: clang's build ends with signal {}", source, first->status - 128);
     if (HONE_TRY(execute(program, reference, kMostSeconds)).output != first->output)
       return bad_input("{} prints something else at each run, so its builds cannot be checked",
                        source);

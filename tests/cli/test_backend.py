@@ -25,7 +25,7 @@ class BackendTest(ProjectTest):
         for name in ("control", "integers", "reals"):
             expected = self.output(f"clang-22 -w -O1 backend/{name}.c")
             self.assertGreater(len(expected[1]), 40)
-            for flags in ("-O0", "-O2", "-Oz -fPIC -fhone-order=alphabetical -g"):
+            for flags in ("-O0", "-O2 -masm=intel", "-Oz -fPIC -fhone-order=alphabetical -g"):
                 with self.subTest(name=name, flags=flags):
                     build = f"{_STRICT} {flags} backend/{name}.c"
                     self.assertEqual(self.output(build), expected)
@@ -108,10 +108,10 @@ class BackendTest(ProjectTest):
         self.assert_works()
 
     def test_training_undoes_a_bad_order(self) -> None:
-        self.write("p.c", "int f(int x) { return x * 2 + 1; }\nint main() { return f(3); }\n")
+        self.write("p.c", "int f(int x) { return x * 2 + 1; }\nint main() { return f(99); }\n")
         options = "--goal size --from alphabetical --trials 28 --json"
         command = f"hone train --target x86-64 {options} -- p.c -O0"
         result = json.loads(self.shell(command).stdout)
         self.assertLess(result["after"], result["before"])
         self.assertEqual(result["failures"], 0)
-        self.assertEqual(self.output(f"{_STRICT} -fhone-order=x86-64.order p.c"), (7, ""))
+        self.assertEqual(self.output(f"{_STRICT} -fhone-order=x86-64.order p.c"), (199, ""))

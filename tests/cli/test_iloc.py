@@ -68,6 +68,18 @@ class IlocTest(ProjectTest):
             self.assertEqual(result["output"], expected.stdout)
             self.assertEqual(result["result"], expected.returncode)
 
+    def test_freed_memory_is_used_again_and_widths_can_be_arguments(self) -> None:
+        self.write(
+            "p.c",
+            "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {\n"
+            "  for (int n = 0; n < 2000; n++) {\n"
+            "    char *p = calloc(1, 1 << 19);\n    if (!p || p[9]++) return 1;\n"
+            "    free(p);\n  }\n"
+            '  printf("%*d|%-*.*s|", 4, -7, 3, 2, "abc");\n}\n',
+        )
+        self.shell("hone cc --target=iloc p.c")
+        self.assertEqual(self.result("p.iloc")["output"], "  -7|ab |")
+
     def test_cycles_wait_for_operands_in_text_as_people_save_it(self) -> None:
         lines = ["loadI 6 => r1", "store r1 => r0", "load r0 => r2", "mult r2, r2 => r1"]
         self.write("a.iloc", "\n".join(lines) + "\n")

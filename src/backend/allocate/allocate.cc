@@ -145,7 +145,7 @@ class Allocator {
     return displaced;
   }
 
-  bool may_overwrite(std::span<const Mention> uses, const Mention& tied) const {
+  static bool may_overwrite(std::span<const Mention> uses, const Mention& tied) {
     return std::ranges::none_of(uses, [&](const Mention& use) {
       return &use != &tied && use.value == tied.value && use.is_late;
     });

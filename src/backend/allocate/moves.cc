@@ -211,7 +211,7 @@ class Placer {
     std::array<std::priority_queue<Ending, std::vector<Ending>, std::greater<>>, 2> endings;
     for (const Value each : spilled_) {
       const int64_t bytes = width_of(moved_as(code_.values[each].type)) / 8;
-      auto& own = endings[bytes == kSlotBytes ? 1 : 0];
+      auto& own = endings[std::cmp_equal(bytes, kSlotBytes) ? 1 : 0];
       if (!own.empty() && own.top().first < liveness_.spans[each].from &&
           !function_.returns_twice) {
         slots_[each] = own.top().second;

@@ -235,7 +235,7 @@ class Prover {
     };
     for (const machine::Register& each : description_.convention.scratch)
       free(each.cell, each.view->stride);
-    for (Reg reg = 0; reg < rules_.cells.size(); ++reg) {
+    for (size_t reg = 0; reg < rules_.cells.size(); ++reg) {
       const Type type =
           (rules_.class_of(Type::Int64) & bit(reg)) != 0 ? Type::Int64 : Type::Float64;
       if ((variant_.clobbers & bit(reg)) != 0)

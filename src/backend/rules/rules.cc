@@ -236,8 +236,9 @@ class Rules::Reader {
     Pattern part = expression(syntax[0], form);
     if (syntax.text == "~") return operation(Op::Xor, {part, literal(-1)});
     if (syntax.text == "-")
-      return part.kind == Pattern::Kind::Number ? literal(-static_cast<uint64_t>(part.number))
-                                                : operation(Op::Sub, {literal(0), part});
+      return part.kind == Pattern::Kind::Number
+                 ? literal(static_cast<int64_t>(-static_cast<uint64_t>(part.number)))
+                 : operation(Op::Sub, {literal(0), part});
     if (part.kind != Pattern::Kind::Operation || !is_comparison(part.op))
       reject(syntax.at, "in a transfer, '!' is for comparisons");
     part.op = negation(part.op);
@@ -314,9 +315,9 @@ class Rules::Reader {
   std::vector<Mode*> in_order_;  // Each after those that it uses.
 };
 
-Formula::Formula(const machine::Description& description, const machine::Form& constants,
+Formula::Formula(const machine::Description& description, machine::Form constants,
                  const Syntax& formula)
-    : form_(constants) {
+    : form_(std::move(constants)) {
   form_.meaning = {Kind::Keyword,
                    formula.at,
                    "goto",

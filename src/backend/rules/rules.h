@@ -30,7 +30,7 @@ struct Pattern {
 // Of a form's constants.
 class Formula {
  public:
-  Formula(const machine::Description& description, const machine::Form& constants,
+  Formula(const machine::Description& description, machine::Form constants,
           const machine::Syntax& formula);
 
   // The values are by operand.

@@ -40,6 +40,8 @@ Result<> sort_words(const std::vector<std::string>& given, train::Setup& setup) 
         is_file(word) ? std::vector<std::string_view>{word} : words(word);
     if (parts.empty() || !is_file(parts[0]))
       return bad_input("{}: there is no such file", printable(word));
+    if (parts.size() > 1 && !setup.settings.target.empty())
+      return bad_input("{}: a simulated program takes no arguments", printable(word));
     setup.programs.emplace_back(parts.begin(), parts.end());
     if (fs::path(parts[0]).extension() != ".c") setup.clang = clang_path(Language::Cxx);
   }
@@ -152,7 +154,7 @@ void add_train(CLI::App& app, Action& action, const std::vector<std::string>& pr
   command.add_option("--budget", arguments->budget,
                      formatted("Wall time, such as 90s, 5m or 2h. Default: {}", kUsualBudget));
   command.add_option("--trials", arguments->trials, "A bound in orders tried")
-      ->check(CLI::PositiveNumber);
+      ->check(CLI::Range(1, INT32_MAX));
   command.add_option("--seed", arguments->seed, "Default: 1");
   command.add_option("--jobs", arguments->jobs, "Default: all cores")->check(CLI::Range(1, 1024));
   command.add_option("--strategy", arguments->strategy, "Default: local")

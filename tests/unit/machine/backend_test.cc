@@ -70,6 +70,7 @@ Function rotation(Matcher& matcher) {
   function.loops = {{1, kNone, 1}};
   builder.enter(0);
   std::vector<Ref> values;
+  values.reserve(40);
   for (int at = 0; at < 40; ++at)
     values.push_back(builder.load(Type::Int64, builder.word(8 * at), true));
   builder.edge(1, 1, values);
