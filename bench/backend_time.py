@@ -29,10 +29,11 @@ def generated(statements: int) -> str:
         lambda a, b, c, n: f"for (long i = 0; i < p[{n}]; i++) q[i] += {a} -= {b} >> 3;",
         lambda a, b, c, n: f"if ({a} < {b}) p[{n}] = {c}; else {c} += q[{n}];",
     ]
-    body = [
-        choices.choice(shapes)(*choices.choices(names, k=3), choices.randrange(999))
-        for _ in range(statements)
-    ]
+    body = []
+    for _ in range(statements):
+        shape = choices.choice(shapes)
+        first, second, third = choices.choices(names, k=3)
+        body.append(shape(first, second, third, choices.randrange(999)))
     start = ", ".join(f"{name} = q[{index}]" for index, name in enumerate(names))
     head = f"long g(long, long);\nlong f(volatile long *p, long *q) {{\nlong {start};"
     return "\n".join([head, *body, f"return {' ^ '.join(names)};\n}}\n"])
