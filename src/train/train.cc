@@ -1,7 +1,5 @@
 #include "train/train.h"
 
-#include <numeric>
-
 #include "support/interrupt.h"
 
 namespace hone::train {
@@ -19,10 +17,6 @@ struct Entrant {
   Trial trial;
   double fitness;
 };
-
-double total(const std::vector<double>& costs) {
-  return std::ranges::fold_left(costs, 0.0, std::plus());
-}
 
 // The best of many timings is partly luck, so the best few and the start are timed again in turns.
 Result<> time_again(Trials& trials, std::span<Entrant> entrants) {
@@ -68,9 +62,8 @@ class Course {
   }
 
   void close_generation(std::span<const double> members) {
-    made_.generations.push_back(
-        {made_.trials, std::ranges::max(members),
-         std::reduce(members.begin(), members.end()) / static_cast<double>(members.size())});
+    made_.generations.push_back({made_.trials, std::ranges::max(members),
+                                 total(members) / static_cast<double>(members.size())});
   }
 
   const Entrant& best() const {

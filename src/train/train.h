@@ -7,6 +7,10 @@
 
 namespace hone::train {
 
+inline double total(std::span<const double> values) {
+  return std::ranges::fold_left(values, 0.0, std::plus());
+}
+
 struct Limits {
   Clock::time_point deadline;
   uint64_t trials;

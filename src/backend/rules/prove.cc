@@ -373,12 +373,6 @@ std::vector<Choices> choices_of(const Form& form, bool is_exhaustive, size_t& tu
 
 }  // namespace
 
-void for_each_variant(const Form& rule, bool is_exhaustive,
-                      const std::function<void(std::span<const uint16_t>)>& visit) {
-  size_t turn = rule.number;
-  for (const Choices& choices : choices_of(rule, is_exhaustive, turn)) visit(choices);
-}
-
 Proofs prove_rules(const Rules& rules, bool is_exhaustive, size_t threads) {
   std::vector<std::string> faults(rules.all.size());
   std::atomic<size_t> variants = 0;
@@ -387,14 +381,15 @@ Proofs prove_rules(const Rules& rules, bool is_exhaustive, size_t threads) {
     const Form& rule = rules.all[number];
     std::string& fault = faults[number];
     try {
-      for_each_variant(rule, is_exhaustive, [&](std::span<const uint16_t> choices) {
-        if (!fault.empty()) return;
+      size_t turn = rule.number;
+      for (const Choices& choices : choices_of(rule, is_exhaustive, turn)) {
         ++variants;
-        fault = Prover(rules, rules.variant(rule, choices), circuits).prove();
-        if (!fault.empty())
-          fault = formatted("{}: rule '{}' is not proved: {}", rule.meaning.at.text(), rule.name,
-                            fault);
-      });
+        const std::string why = Prover(rules, rules.variant(rule, choices), circuits).prove();
+        if (why.empty()) continue;
+        fault =
+            formatted("{}: rule '{}' is not proved: {}", rule.meaning.at.text(), rule.name, why);
+        break;
+      }
     } catch (const machine::Mistake& mistake) {
       fault = mistake.what();
     }

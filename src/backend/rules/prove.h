@@ -14,8 +14,4 @@ struct Proofs {
 // Of each rule's variants, all or else enough that each alternative of each operand is in one.
 Proofs prove_rules(const Rules& rules, bool is_exhaustive, size_t threads);
 
-// Calls `visit` with the choices of those variants.
-void for_each_variant(const Form& rule, bool is_exhaustive,
-                      const std::function<void(std::span<const uint16_t>)>& visit);
-
 }  // namespace hone::backend

@@ -52,9 +52,7 @@ Result<> sort_words(const std::vector<std::string>& given, train::Setup& setup) 
 
 void report(const Arguments& arguments, const train::Setup& setup, const train::Learnt& learnt,
             std::string_view unit, const fs::path& output) {
-  const auto total = [](const std::vector<double>& costs) {
-    return std::ranges::fold_left(costs, 0.0, std::plus());
-  };
+  using train::total;
   if (arguments.json) {
     auto programs = nlohmann::ordered_json::array();
     for (size_t at = 0; at < setup.programs.size(); ++at)
