@@ -69,6 +69,7 @@ endfunction()
 hone_library(support nlohmann_json::nlohmann_json Threads::Threads)
 hone_library(search hone_support)
 hone_library(recipe hone_support)
+target_sources(hone_recipe PRIVATE targets/settings.cc)
 hone_library(term hone_support)
 hone_library(smt hone_term ${Z3_LIBRARY})
 hone_library(algebra hone_term ${GMP_LIBRARY})
@@ -106,12 +107,13 @@ hone_uses_llvm(hone_assembly)
 hone_library(simulate hone_machine)
 hone_library(backend hone_decide hone_machine)
 file(GLOB conventions CONFIGURE_DEPENDS targets/*/*.cc)
-target_sources(hone_backend PRIVATE ${conventions})
+target_sources(hone_backend PRIVATE targets/abis.cc ${conventions})
 
 hone_library(expand hone_assembly hone_backend)
 hone_uses_llvm(hone_expand)
 
-hone_library(train hone_expand hone_search hone_simulate)
+hone_library(emulate hone_driver)
+hone_library(train hone_emulate hone_expand hone_search hone_simulate)
 
 hone_library(superopt hone_assembly hone_prove)
 # GCC would move sets of cells through vector registers, which stalls.
@@ -128,11 +130,19 @@ endfunction()
 hone_plugin(hone-prune src/prune/plugin.cc)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
+file(GLOB target_passes CONFIGURE_DEPENDS targets/*/passes/*.cc)
 list(FILTER plugin_sources EXCLUDE REGEX "/(driver|flags|repeats).cc$")
-hone_plugin(hone-plugin ${plugin_sources})
+hone_plugin(hone-plugin ${plugin_sources} ${target_passes})
 target_link_libraries(hone-plugin PRIVATE hone_driver hone_expand hone_superopt)
 
-hone_library(tune hone_driver hone_search)
+# Qemu has the symbols that this leaves undefined.
+add_library(hone-meter MODULE src/emulate/plugin.cc)
+set_target_properties(hone-meter PROPERTIES PREFIX "")
+target_link_libraries(hone-meter PRIVATE hone_superopt)
+target_link_options(hone-meter PRIVATE LINKER:--as-needed)
+hone_uses_llvm(hone-meter)
+
+hone_library(tune hone_emulate hone_search)
 
 add_library(hone_cli STATIC src/cli/common.cc)
 target_link_libraries(hone_cli PUBLIC hone_driver CLI11::CLI11)
@@ -145,20 +155,20 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/common.cc$")
 add_executable(hone ${cli_sources})
 target_link_libraries(hone PRIVATE hone_cli hone_tune -static-libstdc++ -static-libgcc)
-add_dependencies(hone hone-machine hone-plugin hone-prune)
+add_dependencies(hone hone-machine hone-meter hone-plugin hone-prune)
 foreach(name hone-cc hone-c++)
   add_custom_command(TARGET hone POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink hone ${name})
   install(FILES ${CMAKE_BINARY_DIR}/${name} TYPE BIN)
 endforeach()
 install(TARGETS hone)
-install(TARGETS hone-machine hone-plugin hone-prune DESTINATION lib)
+install(TARGETS hone-machine hone-meter hone-plugin hone-prune DESTINATION lib)
 
 foreach(target hone hone-machine hone_cli hone_driver)
   target_precompile_headers(${target} REUSE_FROM hone_usual_headers)
 endforeach()
 
 # These spend their time in LLVM or waiting for it, and -O2 would double the time to build them.
-foreach(target hone hone-machine hone-plugin hone_assembly hone_cli hone_expand hone_loops
+foreach(target hone hone-machine hone-meter hone-plugin hone_assembly hone_cli hone_expand hone_loops
     hone_train hone_tune)
   target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${quick_flags}>")
 endforeach()

@@ -6,6 +6,7 @@ print different things. C programs must need no fallback.
 """
 
 import argparse
+import dataclasses
 import statistics
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import builds
 import corpus
+import machines
 import project
 import race
 import table
@@ -46,10 +48,13 @@ def main() -> int:
     parser.add_argument("--flags", default="-O2", help="default: -O2")
     parser.add_argument("--rounds", type=int, default=5, help="0 only compares; default: 5")
     tuning.add_hone_option(parser)
+    machines.add_option(parser)
     options = parser.parse_args()
+    if options.target.emulator and options.rounds:
+        parser.error("time under an emulator is not the machine's; use --rounds 0")
     workloads.require_packages()
-    flags = f"{options.flags} {SCALAR}"
-    parent = FOLDER / options.flags.replace(" ", "")
+    flags = " ".join([options.flags, SCALAR, *options.target.flags])
+    parent = FOLDER / options.target.name / options.flags.replace(" ", "")
 
     def build_both(name: str) -> dict[str, Path]:
         program = programs[name]
@@ -58,7 +63,10 @@ def main() -> int:
             "hone": build(options.hone, program, flags, parent / name / "hone"),
         }
 
-    programs = {name: every[name].project() for name in options.only}
+    programs = {
+        name: dataclasses.replace(every[name].project(), emulator=options.target.emulator)
+        for name in options.only
+    }
     with ThreadPoolExecutor(2) as pool:
         built = dict(zip(reversed(programs), pool.map(build_both, reversed(programs)), strict=True))
     rows, ratios, status = [], [], 0

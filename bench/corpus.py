@@ -10,11 +10,14 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from machines import HOST, Machine
+
 PACKAGES = (
     "clang-22",
     "duktape-dev",
     "fonts-dejavu-core",
     "g++",
+    "g++-aarch64-linux-gnu",
     "gcc",
     "gcc-arm-none-eabi",
     "googletest",
@@ -57,6 +60,7 @@ class Unit:
     thumb: bool = False
     # What to write to `source`, for a library that is only a header.
     text: str = ""
+    machine: Machine = HOST
 
     @property
     def is_cxx(self) -> bool:
@@ -68,13 +72,14 @@ class Unit:
 
     @property
     def clang_arguments(self) -> list[str]:
-        return [*SIZE_FLAGS, *(CLANG_THUMB if self.thumb else ()), *self.flags, str(self.source)]
+        target = CLANG_THUMB if self.thumb else self.machine.flags
+        return [*SIZE_FLAGS, *target, *self.flags, str(self.source)]
 
     @property
     def gcc(self) -> list[str]:
-        return (
-            ["arm-none-eabi-gcc", *GCC_THUMB] if self.thumb else ["g++" if self.is_cxx else "gcc"]
-        )
+        if self.thumb:
+            return ["arm-none-eabi-gcc", *GCC_THUMB]
+        return [self.machine.gnu("g++" if self.is_cxx else "gcc")]
 
     @property
     def gcc_arguments(self) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import archives
 import corpus
+import downloads
 import images
 from corpus import Unit
 
@@ -30,6 +31,7 @@ GTEST_PARTS = (
     "test-part",
     "typed-test",
 )
+ZLIB_USERS = ("gun", "gzappend", "gzjoin")
 # The two words that a script can use. A crash does not count as a refusal.
 PRELUDE = """
 program() { $EMULATOR ../program "$@"; }
@@ -53,15 +55,17 @@ def sources(unit: Unit) -> list[Path]:
         found.append(SOURCES / "arm_linux.c")
     if unit.name == "gtest":
         found += [corpus.GTEST / f"src/gtest-{part}.cc" for part in GTEST_PARTS]
+    if unit.name in ZLIB_USERS:
+        found += downloads.zlib().glob("[acditz]*.c")
     return found
 
 
 def compiled(unit: Unit, source: Path) -> Path:
-    target = OBJECTS / unit.name / f"{source.stem}.o"
+    target = OBJECTS / unit.machine.name / unit.name / f"{source.stem}.o"
     newest = max(path.stat().st_mtime for path in (source, *SOURCES.glob("*.h")))
     if not target.exists() or target.stat().st_mtime < newest:
         target.parent.mkdir(parents=True, exist_ok=True)
-        compiler = unit.gcc if unit.thumb else [unit.clang]
+        compiler = unit.gcc if unit.thumb else [unit.clang, *unit.machine.flags]
         # Without builtins, a call to the C library stays a call to the function that was named.
         build([*compiler, *unit.flags, "-fno-builtin", "-w", "-c", source, "-o", target])
     return target
@@ -71,7 +75,7 @@ def link(unit: Unit, unit_object: Path, program: Path) -> None:
     # The unit comes first: of several copies of an inline function, the linker keeps the first.
     objects = [unit_object, *(compiled(unit, source) for source in sources(unit))]
     if not unit.thumb:
-        build([unit.clang, *objects, "-lm", "-lz", "-o", program])
+        build([unit.clang, *unit.machine.flags, *objects, "-lm", "-o", program])
         return
     listing = program.with_suffix(".map")
     flags = ["-nostartfiles", "--specs=nosys.specs", f"-Wl,-Map={listing}"]
@@ -81,7 +85,7 @@ def link(unit: Unit, unit_object: Path, program: Path) -> None:
 
 
 def inputs(unit: Unit) -> dict[str, bytes]:
-    if unit.name in ("gun", "gzappend", "gzjoin"):
+    if unit.name in ZLIB_USERS:
         return archives.files()
     if unit.name == "stb_image":
         return images.files()
@@ -94,7 +98,10 @@ def execute(unit: Unit, folder: Path, timeout: float) -> bytes:
     with subprocess.Popen(
         ["bash", "-e", "-o", "pipefail", "-c", "ulimit -c 0" + PRELUDE + commands],
         cwd=folder,
-        env={**ENVIRONMENT, "EMULATOR": "qemu-arm" if unit.thumb else ""},
+        env={
+            **ENVIRONMENT,
+            "EMULATOR": "qemu-arm" if unit.thumb else "".join(unit.machine.emulator),
+        },
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

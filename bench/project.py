@@ -35,6 +35,7 @@ class Project:
     tune: Sequence[str | Path]
     time: Sequence[str | Path]
     options: Sequence[str] = ()
+    emulator: Sequence[str] = ()
 
 
 def makefile(project: Project) -> str:
@@ -47,16 +48,16 @@ def makefile(project: Project) -> str:
     )
 
 
-def script(arguments: Sequence[str | Path]) -> str:
-    return f"#!/bin/sh\nexec {shlex.join(['./program', *map(str, arguments)])}\n"
+def script(project: Project, arguments: Sequence[str | Path]) -> str:
+    return f"#!/bin/sh\nexec {shlex.join([*project.emulator, './program', *map(str, arguments)])}\n"
 
 
 def contents(project: Project) -> dict[str, bytes]:
     return {
         **project.files,
         "Makefile": makefile(project).encode(),
-        "tune.sh": script(project.tune).encode(),
-        "time.sh": script(project.time).encode(),
+        "tune.sh": script(project, project.tune).encode(),
+        "time.sh": script(project, project.time).encode(),
     }
 
 

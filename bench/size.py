@@ -2,7 +2,7 @@
 """Tunes each unit of the corpus for size, checks the result, and compares it with clang and gcc.
 
 Exits with 1 if a tuned object is larger than clang's, behaves differently or does not replay.
-Each unit's objects and hone.lock are kept in build/bench/size/NAME.
+Each unit's objects and hone.lock are kept in build/bench/size/TARGET/NAME.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from pathlib import Path
 
 import corpus
 import drivers
+import machines
 import table
 import timing
 import tuning
@@ -77,7 +78,7 @@ def code_with_rewrites(hone: Path, unit: Unit, folder: Path) -> float:
 
 
 def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool, starters: bool) -> Row:
-    folder = corpus.CACHE / "size" / unit.name
+    folder = corpus.CACHE / "size" / unit.machine.name / unit.name
     folder.mkdir(parents=True, exist_ok=True)
     clang = build([unit.clang, *unit.clang_arguments, "-c", "-o", "clang.o"], folder / "clang.o")
     gcc = build([*unit.gcc, *unit.gcc_arguments, "-c", "-o", "gcc.o"], folder / "gcc.o")
@@ -112,6 +113,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Unit]]:
     parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="NAME")
     parser.add_argument("--budget", default="60s", help="for each unit; default: 60s")
     tuning.add_hone_option(parser)
+    machines.add_option(parser)
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     parser.add_argument("--sizes-only", action="store_true", help="skip the timing measurements")
     parser.add_argument("--starters", action="store_true", help="use the starter set of rewrites")
@@ -121,9 +123,11 @@ def parse_options() -> tuple[argparse.Namespace, list[Unit]]:
     if options.json and not options.json.parent.is_dir():
         parser.error(f"--json: there is no folder {options.json.parent}")
     units = [
-        unit
+        dataclasses.replace(unit, machine=options.target)
         for unit in corpus.UNITS
-        if unit.name in options.only and options.half in (unit.half, "both")
+        if unit.name in options.only
+        and options.half in (unit.half, "both")
+        and not (unit.thumb and options.target.triple)
     ]
     if not units:
         parser.error(f"none of those units is in the {options.half} half")

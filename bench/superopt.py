@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """What `hone superopt` finds for the kernels and the missed peepholes, and how fast it searches.
 
-Every output is assembled by GNU as and compared with its source on the CPU. Exits with 1 if one
-differs.
+Every output is assembled by GNU as and compared with its source on the CPU, or under an emulator.
+Exits with 1 if one differs.
 """
 
 import argparse
@@ -19,8 +19,10 @@ from pathlib import Path
 from typing import Any
 
 import corpus
+import machines
 import table
 import tuning
+from machines import HOST, Machine
 
 CASES = corpus.ROOT / "tests/verify"
 FOLDER = corpus.CACHE / "superopt"
@@ -51,36 +53,43 @@ def source_of(name: str) -> Path:
     return next(CASES.glob(f"*/{name}.c"))
 
 
-def compiled(compiler: str, name: str) -> Path:
+def flags_for(machine: Machine) -> list[str]:
+    return [f"--target={machine.triple}" if machine.triple else MARCH]
+
+
+def compiled(compiler: str, name: str, machine: Machine = HOST) -> Path:
     output = FOLDER / f"{name}-{compiler}.s"
-    flags = ["-fno-addrsig"] if "clang" in compiler else []
-    tuning.run(
-        [compiler, "-O3", MARCH, *flags, "-S", str(source_of(name)), "-o", str(output)], FOLDER
-    )
+    flags = [*flags_for(machine), *(["-fno-addrsig"] if "clang" in compiler else [])]
+    tuning.run([compiler, "-O3", *flags, "-S", str(source_of(name)), "-o", str(output)], FOLDER)
     return output
 
 
-def compilers_length(name: str) -> int:
-    texts = (compiled(compiler, name).read_text() for compiler in ("gcc", "clang-22"))
-    return min(len(re.findall(r"^\t(?!ret|endbr)[a-z]", text, re.MULTILINE)) for text in texts)
+def compilers_length(name: str, machine: Machine = HOST) -> int:
+    peers = ("gcc", "clang-22") if machine == HOST else ("clang-22",)
+    texts = (compiled(compiler, name, machine).read_text() for compiler in peers)
+    return min(len(re.findall(r"^\t(?!ret|blr$|endbr)[a-z]", text, re.MULTILINE)) for text in texts)
 
 
-def check(name: str, assembly: Path) -> None:
-    tuning.run(["as", str(assembly), "-o", "found.o"], FOLDER)
-    driver = FOLDER / f"{name}-driver.o"
+def check(name: str, assembly: Path, machine: Machine) -> None:
+    assembler = [machine.gnu("as"), *(["-mpower8"] if machine.name == "ppc64le" else [])]
+    tuning.run([*assembler, str(assembly), "-o", "found.o"], FOLDER)
+    compiler = ["clang++-22", *machine.flags] if machine.triple else ["g++"]
+    driver = FOLDER / f"{name}-{machine.name}-driver.o"
     if not driver.is_file():
-        defines = [f'-DSOURCE="{source_of(name)}"', f"-DFUNCTION={name}"]
+        flags = ["-std=c++23", "-O1", f'-DSOURCE="{source_of(name)}"', f"-DFUNCTION={name}"]
         compare = str(corpus.ROOT / "tests/superopt/compare.cc")
-        tuning.run(["g++", "-std=c++23", "-O1", *defines, "-c", compare, "-o", str(driver)], FOLDER)
-    tuning.run(["g++", str(driver), "found.o", "-o", "compare"], FOLDER)
-    tuning.run(["./compare"], FOLDER)
+        tuning.run([*compiler, *flags, "-c", compare, "-o", str(driver)], FOLDER)
+    tuning.run([*compiler, str(driver), "found.o", "-o", "compare"], FOLDER)
+    tuning.run([*machine.emulator, "./compare"], FOLDER)
 
 
-def search(hone: Path, name: str, options: Sequence[str], enough: int = -1) -> Found:
+def search(
+    hone: Path, name: str, options: Sequence[str], enough: int = -1, machine: Machine = HOST
+) -> Found:
     """It is interrupted once it has proved a version of `enough` instructions."""
     output = FOLDER / f"{name}.s"
     command = [str(hone), "superopt", str(source_of(name)), "--function", name, "-o", str(output)]
-    command += [*options, "--json", "--trace", "--", MARCH]
+    command += [*options, "--json", "--trace", "--", *flags_for(machine)]
     began = time.monotonic()
     seconds = None
     with subprocess.Popen(
@@ -92,7 +101,7 @@ def search(hone: Path, name: str, options: Sequence[str], enough: int = -1) -> F
                 seconds = time.monotonic() - began
                 process.send_signal(signal.SIGINT)
         report = json.loads(process.stdout.read())
-    check(name, output)
+    check(name, output, machine)
     return Found(report, seconds, output)
 
 
@@ -126,12 +135,14 @@ def measure_rate(hone: Path, seed: int) -> None:
         )
 
 
-def measure_best(hone: Path, seed: int) -> None:
+def measure_best(hone: Path, seed: int, machine: Machine = HOST) -> None:
     rows = []
     for name in SMALL:
-        found = search(hone, name, by_length("best", 10, seed))
-        rows.append((name, compilers_length(name), found.length, found.rate))
-    header = ["kernel", "gcc or clang", "Hone", "million a second"]
+        found = search(
+            hone, name, by_length("best", 10 if machine == HOST else 20, seed), machine=machine
+        )
+        rows.append((name, compilers_length(name, machine), found.length, found.rate))
+    header = ["kernel", "gcc or clang" if machine == HOST else "clang", "Hone", "million a second"]
     print(table.markdown(header, ([a, str(b), str(c), f"{d:.2f}"] for a, b, c, d in rows), 1))
     shorter, longer = (sum((new - old) * sign > 0 for _, old, new, _ in rows) for sign in (-1, 1))
     rate = statistics.median(row[3] for row in rows)
@@ -165,10 +176,14 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--seed", type=int, default=1)
     tuning.add_hone_option(parser)
+    machines.add_option(parser)
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
     hone, seed = options.hone, options.seed
     try:
+        if options.target != HOST:
+            measure_best(hone, seed, options.target)
+            return 0
         for part in options.only:
             if part in ("given", "empty"):
                 wanted = {name: compilers_length(name) for name in SMALL}

@@ -8,11 +8,7 @@ target_link_libraries(hone-listing PRIVATE hone_assembly)
 file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.cc)
 add_executable(hone-conform ${conformance_sources})
 target_link_libraries(hone-conform PRIVATE hone_cli hone_assembly hone_smt)
-add_library(hone_runner OBJECT conformance/runner.c)
-add_dependencies(hone-conform hone_runner)
-target_compile_definitions(hone-conform PRIVATE
-  HONE_RUNNER="$<TARGET_OBJECTS:hone_runner>"
-  HONE_PROBE="${PROJECT_SOURCE_DIR}/targets/x86-64/probe.s")
+target_compile_definitions(hone-conform PRIVATE HONE_ROOT="${PROJECT_SOURCE_DIR}")
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)

@@ -1,3 +1,5 @@
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 #include "assembly/session.h"
@@ -22,6 +24,22 @@ class Collector : public Listener {
  private:
   Session& session_;
 };
+
+// LLVM's older kind of model. Units that can do the same stage are one port.
+void add_itinerary(const llvm::MCSubtargetInfo& cpu, unsigned kind, Cost& cost) {
+  const llvm::MCSchedModel& model = cpu.getSchedModel();
+  if (model.InstrItineraries == nullptr) return;
+  const llvm::InstrItineraryData paths = cpu.getInstrItineraryForCPU(cpu.getCPU());
+  cost.latency = paths.getOperandCycle(kind, 0).value_or(paths.getStageLatency(kind));
+  cost.cycles_apart = llvm::MCSchedModel::getReciprocalThroughput(kind, paths);
+  cost.ports.emplace_back(0, 1.0F / static_cast<float>(model.IssueWidth));
+  for (const llvm::InstrStage& stage : std::span(paths.beginStage(kind), paths.endStage(kind))) {
+    if (const uint64_t units = stage.getUnits(); units != 0)
+      cost.ports.emplace_back(
+          1 + (units % (kMaxPorts - 3)),
+          static_cast<float>(stage.getCycles()) / static_cast<float>(std::popcount(units)));
+  }
+}
 
 }  // namespace
 
@@ -98,6 +116,11 @@ Cpu host_cpu() {
   return cpu;
 }
 
+bool is_host(std::string_view triple) {
+  return llvm::Triple(std::string(triple)).getArch() ==
+         llvm::Triple(llvm::sys::getProcessTriple()).getArch();
+}
+
 Result<Assembler> Assembler::create(const Cpu& cpu) {
   static std::once_flag once;
   std::call_once(once, [] {
@@ -119,39 +142,67 @@ Result<Assembler> Assembler::create(const Cpu& cpu) {
   if (!cpu.name.empty() && !tools->cpu->isCPUStringValid(cpu.name))
     return bad_input("LLVM knows no CPU named '{}'", cpu.name);
   tools->cpu.reset(target->createMCSubtargetInfo(tools->triple, cpu.name, cpu.features));
+  tools->features = features_of(*tools->cpu);
   tools->printer.reset(target->createMCInstPrinter(tools->triple, 0, *tools->syntax,
                                                    *tools->instructions, *tools->registers));
   return Assembler(tools);
 }
 
-bool Assembler::has(std::string feature) const {
-  std::ranges::replace(feature, '_', '.');
-  const auto all = tools_->cpu->getAllProcessorFeatures();
-  const auto* found = std::ranges::find(all, feature, &llvm::SubtargetFeatureKV::Key);
-  return found != all.end() && tools_->cpu->hasFeature(found->Value);
+std::optional<machine::Register> Tools::register_of(const machine::Description& description,
+                                                    llvm::MCRegister number) const {
+  return description.find_register(name_of(number));
 }
 
+std::string Tools::name_of(llvm::MCRegister number) const {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  if (number.isValid()) printer->printRegName(stream, number);
+  return llvm::StringRef(text).drop_while(llvm::isPunct).str();
+}
+
+std::set<std::string, std::less<>> features_of(const llvm::MCSubtargetInfo& cpu) {
+  std::set<std::string, std::less<>> names;
+  for (const llvm::SubtargetFeatureKV& feature : cpu.getEnabledProcessorFeatures()) {
+    std::string name = feature.Key;
+    std::ranges::replace_if(name, llvm::isPunct, '_');
+    names.insert(std::move(name));
+  }
+  return names;
+}
+
+bool Assembler::has(std::string_view feature) const { return tools_->features.contains(feature); }
+
 Result<Cost> Assembler::cost(const machine::Instruction& instruction) const {
-  const std::string text = print(instruction);
+  std::string text = print(instruction);
+  if (clashes(instruction)) return bad_input("{} writes a register twice", text);
+  std::ranges::replace(text, '|', '\n');
   Session session(*tools_, text, text);
   const auto [assembled, bytes] = HONE_TRY(assemble(session));
-  const llvm::MCSubtargetInfo& cpu = *tools_->cpu;
-  const llvm::MCSchedModel& model = cpu.getSchedModel();
-  Cost cost = {static_cast<unsigned>(bytes.size()), 1, 1};
-  if (!model.hasInstrSchedModel()) return cost;
-  unsigned kind = tools_->instructions->get(assembled.getOpcode()).getSchedClass();
+  Cost cost = tools_->timing(assembled);
+  cost.bytes = bytes.size();
+  return cost;
+}
+
+Cost Tools::timing(const llvm::MCInst& instruction) const {
+  const llvm::MCSchedModel& model = cpu->getSchedModel();
+  Cost cost = {0, 1, 1};
+  unsigned kind = instructions->get(instruction.getOpcode()).getSchedClass();
+  if (!model.hasInstrSchedModel()) {
+    add_itinerary(*cpu, kind, cost);
+    return cost;
+  }
   while (kind != 0 && model.getSchedClassDesc(kind)->isVariant())
-    kind = cpu.resolveVariantSchedClass(kind, &assembled, tools_->instructions.get(),
-                                        model.getProcessorID());
-  if (const llvm::MCSchedClassDesc& timing = *model.getSchedClassDesc(kind); timing.isValid()) {
-    cost.latency = std::max(0, llvm::MCSchedModel::computeInstrLatency(cpu, timing));
-    cost.cycles_apart = llvm::MCSchedModel::getReciprocalThroughput(cpu, timing);
+    kind = cpu->resolveVariantSchedClass(kind, &instruction, instructions.get(),
+                                         model.getProcessorID());
+  if (const llvm::MCSchedClassDesc& own = *model.getSchedClassDesc(kind); own.isValid()) {
+    cost.latency = std::max(0, llvm::MCSchedModel::computeInstrLatency(*cpu, own));
+    cost.cycles_apart = llvm::MCSchedModel::getReciprocalThroughput(*cpu, own);
     const auto add = [&](size_t port, double uses, double units) {
       if (port < kMaxPorts && uses > 0 && units > 0) cost.ports.emplace_back(port, uses / units);
     };
-    add(0, timing.NumMicroOps, model.IssueWidth);
+    add(0, own.NumMicroOps, model.IssueWidth);
     for (const auto& use :
-         std::span(cpu.getWriteProcResBegin(&timing), cpu.getWriteProcResEnd(&timing)))
+         std::span(cpu->getWriteProcResBegin(&own), cpu->getWriteProcResEnd(&own)))
       add(use.ProcResourceIdx, use.ReleaseAtCycle - use.AcquireAtCycle,
           model.getProcResource(use.ProcResourceIdx)->NumUnits);
   }

@@ -14,6 +14,9 @@ struct Cpu {
 
 Cpu host_cpu();
 
+// Whether this machine runs programs for the triple.
+bool is_host(std::string_view triple);
+
 // The first is the front end, through which every instruction goes.
 inline constexpr size_t kMaxPorts = 64;
 
@@ -34,7 +37,7 @@ class Assembler {
   static Result<Assembler> create(const Cpu& cpu);
 
   // By the description's name for it.
-  bool has(std::string feature) const;
+  bool has(std::string_view feature) const;
 
   Result<machine::Listing> read(const machine::Description& description, std::string_view text,
                                 const std::string& file, Lines lines = Lines::Own) const;

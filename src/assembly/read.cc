@@ -98,19 +98,24 @@ class Reader {
     for (llvm::MCOperand& operand : instruction) {
       if (!operand.isExpr()) continue;
       llvm::MCValue value;
-      if (!resolve(*operand.getExpr(), value) || value.getSubSym() != nullptr) return {};
+      const auto* outer = llvm::dyn_cast<llvm::MCSpecifierExpr>(operand.getExpr());
+      if (!resolve(outer != nullptr ? *outer->getSubExpr() : *operand.getExpr(), value) ||
+          value.getSubSym() != nullptr || (outer != nullptr && value.isAbsolute()))
+        return {};
       if (value.isAbsolute()) {
         operand = llvm::MCOperand::createImm(value.getConstant());
         continue;
       }
       llvm::MCContext& context = session_.context;
-      const auto* name = context.getOrCreateSymbol("S" + llvm::Twine(number_of(value.getAddSym())));
+      const auto* name = context.getOrCreateSymbol("N" + llvm::Twine(number_of(value.getAddSym())));
       const llvm::MCExpr* plain =
           llvm::MCSymbolRefExpr::create(name, value.getSpecifier(), context);
       if (value.getConstant() != 0)
         plain = llvm::MCBinaryExpr::createAdd(
             plain, llvm::MCConstantExpr::create(value.getConstant(), context), context);
-      operand.setExpr(plain);
+      operand.setExpr(outer == nullptr
+                          ? plain
+                          : llvm::MCSpecifierExpr::create(plain, outer->getSpecifier(), context));
     }
     return machine::match(description_, session_.print(instruction));
   }

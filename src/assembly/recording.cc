@@ -206,8 +206,9 @@ class Recorder : public Listener {
   std::string as_written(const std::string& printed) const {
     if (!printed.contains(".Ltmp")) return printed;
     const llvm::StringRef rest(getStartTokLoc().getPointer());
-    return rest.take_until([](char byte) { return std::strchr("\n;#", byte) != nullptr; })
-        .trim()
+    return rest.take_until([](char byte) { return byte == '\n' || byte == ';'; })
+        .split(session_.tools.syntax->getCommentString())
+        .first.trim()
         .str();
   }
 

@@ -1,6 +1,8 @@
 // One run of LLVM's parser over one text.
 #pragma once
 
+#include <set>
+
 #include "assembly/assembler.h"
 #include "assembly/llvm.h"
 
@@ -15,7 +17,19 @@ struct Tools {
   std::unique_ptr<llvm::MCInstrInfo> instructions;
   std::unique_ptr<llvm::MCSubtargetInfo> cpu;
   std::unique_ptr<llvm::MCInstPrinter> printer;
+  std::set<std::string, std::less<>> features;
+
+  // All but its bytes.
+  Cost timing(const llvm::MCInst& instruction) const;
+
+  // As LLVM prints it, without a prefix.
+  std::string name_of(llvm::MCRegister number) const;
+  std::optional<machine::Register> register_of(const machine::Description& description,
+                                               llvm::MCRegister number) const;
 };
+
+// By the names that descriptions use.
+std::set<std::string, std::less<>> features_of(const llvm::MCSubtargetInfo& cpu);
 
 class Session {
  public:

@@ -29,25 +29,6 @@ Result<std::string> run_clang(std::vector<std::string> arguments, const fs::path
   return printed;
 }
 
-Result<Cpu> chosen_cpu(const std::string& clang, const std::vector<std::string>& flags) {
-  const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
-  std::vector<std::string> command = {clang, "-###", "-w", "-S", "-x", "ir", "/dev/null"};
-  std::ranges::copy(flags, std::back_inserter(command));
-  const std::string printed = HONE_TRY(run_clang(command, folder.path()));
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(printed, saver, words);
-  Cpu cpu;
-  for (size_t at = 1; at < words.size(); ++at) {
-    const std::string_view option = words[at - 1];
-    if (option == "-triple") cpu.triple = words[at];
-    if (option == "-target-cpu") cpu.name = words[at];
-    if (option == "-target-feature") cpu.features += std::string(words[at]) + ",";
-  }
-  return cpu;
-}
-
 bool answers_to(const std::string& symbol, const std::string& name) {
   static const std::regex rust_hash("::h[0-9a-f]{16}$");
   std::string plain = llvm::demangle(symbol);
@@ -217,12 +198,32 @@ class Loader {
 
 }  // namespace
 
+Result<Cpu> chosen_cpu(const std::string& clang, const std::vector<std::string>& flags) {
+  const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
+  std::vector<std::string> command = {clang, "-###", "-w", "-S", "-x", "ir", "/dev/null"};
+  std::ranges::copy(flags, std::back_inserter(command));
+  const std::string printed = HONE_TRY(run_clang(command, folder.path()));
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(printed, saver, words);
+  Cpu cpu;
+  for (size_t at = 1; at < words.size(); ++at) {
+    const std::string_view option = words[at - 1];
+    if (option == "-triple") cpu.triple = words[at];
+    if (option == "-target-cpu") cpu.name = words[at];
+    if (option == "-target-feature") cpu.features += std::string(words[at]) + ",";
+  }
+  return cpu;
+}
+
 Result<Toolchain> choose_toolchain(const std::string& clang, const std::vector<std::string>& flags,
                                    const fs::path& description) {
   const Cpu cpu = HONE_TRY(chosen_cpu(clang, flags));
   const llvm::Triple triple(cpu.triple);
   auto machine = HONE_TRY(machine::load_target(triple.getArchName(), description));
-  if (triple.isX32()) return bad_input("Hone has no description of {}", cpu.triple);
+  if (triple.isX32() || triple.getEnvironment() == llvm::Triple::GNUILP32)
+    return bad_input("Hone has no description of {}", cpu.triple);
   return Toolchain{clang, flags, std::move(machine), HONE_TRY(Assembler::create(cpu))};
 }
 

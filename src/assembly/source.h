@@ -14,6 +14,8 @@ struct Toolchain {
   Assembler assembler;
 };
 
+Result<Cpu> chosen_cpu(const std::string& clang, const std::vector<std::string>& flags);
+
 // `description` may be empty, for the built-in one.
 Result<Toolchain> choose_toolchain(const std::string& clang, const std::vector<std::string>& flags,
                                    const fs::path& description);

@@ -2,28 +2,14 @@
 
 namespace hone::backend {
 
-Usage Abi::place_arguments(std::span<Piece> pieces) const {
-  Usage usage;
-  bool follows_to_stack = false;
-  for (Piece& piece : pieces) {
-    const auto& registers =
-        is_integer(piece.type) ? convention.arguments : convention.vector_arguments;
-    size_t& next = is_integer(piece.type) ? usage.integers : usage.vectors;
-    if (!follows_to_stack && piece.copied_bytes < 0 &&
-        next + (piece.starts_pair ? 2 : 1) <= registers.size()) {
-      piece.cell = registers[next++].cell;
-      continue;
-    }
-    follows_to_stack = piece.starts_pair;
-    const int64_t bytes = piece.copied_bytes < 0 ? width_of(piece.type) / 8 : piece.copied_bytes;
-    piece.offset = (usage.stack_bytes + piece.alignment - 1) & -piece.alignment;
-    usage.stack_bytes = piece.offset + ((bytes + 7) & -8);
-  }
-  return usage;
+machine::Placer Abi::place_arguments(std::span<Piece> pieces) const {
+  machine::Placer placer(convention);
+  for (Piece& piece : pieces) placer.place(piece);
+  return placer;
 }
 
 void Abi::place_results(std::span<Piece> pieces) const {
-  Usage usage;
+  machine::Placer usage(convention);
   for (Piece& piece : pieces) {
     const auto& registers = is_integer(piece.type) ? convention.results : convention.vector_results;
     size_t& next = is_integer(piece.type) ? usage.integers : usage.vectors;

@@ -48,17 +48,4 @@ std::string print(const Code& code, std::span<const std::string> symbols) {
   return text;
 }
 
-Result<Order> Target::order(const std::string& source) const {
-  Order order = written_order(*rules);
-  if (source == "alphabetical")
-    std::ranges::sort(order, {},
-                      [&](Index rule) { return std::string_view(rules->all[rule].name); });
-  if (source.empty() || source == "written" || source == "alphabetical") return order;
-  const auto text = source == "small"
-                        ? machine::read_built_in(formatted("targets/{}/small.order", name))
-                        : read_file(source);
-  if (!text) return bad_input("{}", text.error().message);
-  return parse_order(*rules, name, *text, source);
-}
-
 }  // namespace hone::backend

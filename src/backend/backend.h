@@ -4,22 +4,19 @@
 
 #include "backend/abi.h"
 #include "backend/settings.h"
+#include "support/targets.h"
 
 namespace hone::backend {
 
-struct Target {
-  std::string name;
+// LLVM has no assembler for one that is simulated, so its programs are text.
+struct Target : targets::Entry {
   std::unique_ptr<Rules> rules;
   std::unique_ptr<Abi> abi;
-  // LLVM has no assembler for it, so its programs are text, for Hone's simulator.
-  bool is_simulated = false;
 
   // By a name or a triple. A description, if one is given, takes the place of the built-in one.
   static Result<Target> load(std::string_view name, const fs::path& description = {});
 
-  static bool exists(std::string_view name);
-
-  // From a file, or one that is built in: "written", "alphabetical" or "small".
+  // From a file, or one that is built in: "written", "reversed", "alphabetical" or "small".
   Result<Order> order(const std::string& source) const;
 };
 

@@ -56,8 +56,10 @@ Ref Builder::binary(Op op, Ref left, Ref right) {
   if (!is_integer(own) || (own == Type::Int64 && op <= Op::SignedShiftRight) ||
       has(op, own, {own, own}))
     return append({op, own, {left, right}});
-  return own == Type::Int64 || op == Op::RotateLeft ? composed(op, left, right)
-                                                    : widened(op, left, right);
+  const bool is_rest =
+      (op == Op::Modulo || op == Op::SignedModulo) && has(Op::Divide, own, {own, own});
+  return own == Type::Int64 || op == Op::RotateLeft || is_rest ? composed(op, left, right)
+                                                               : widened(op, left, right);
 }
 
 Ref Builder::widened(Op op, Ref left, Ref right) {

@@ -90,7 +90,7 @@ void Writer::jump(Index label) {
 std::string Writer::name_of(Cell cell) const {
   const Rules& rules = matcher_.rules();
   return rules.description().register_prefix +
-         machine::Register{rules.views[std::to_underlying(Type::Int64)], cell}.name();
+         machine::Register{rules.views[std::to_underlying(Type::Int64)], cell}.text();
 }
 
 }  // namespace hone::backend

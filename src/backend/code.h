@@ -12,8 +12,9 @@ struct Line {
     Align,
     Place,
     // For unwinding. The frame's address is the stack pointer before the call.
-    FrameAt,  // It is `number` above the register in `cell`.
-    SavedAt,  // The register is `number` above it.
+    FrameAt,   // It is `number` above the register in `cell`.
+    SavedAt,   // The register is `number` above it.
+    Restored,  // It has its caller's value again.
     Remember,
     Recall,
   };
@@ -37,6 +38,7 @@ struct Code {
   std::vector<Symbol> symbols;
   std::vector<Place> places;
   std::vector<bool> used;  // By rule.
+  bool has_calls = false;
 };
 
 // Appends to a function's code. One serves one thread.

@@ -59,7 +59,7 @@ inline constexpr auto kOpNames = std::to_array<std::string_view>({
   "==", "!=", "<u", ">=u", ">u", "<=u", "<s", ">=s", ">s", "<=s",
   "fequal", "!fequal", "fless", "!fless", "fat_most", "!fat_most", "fdiffers", "!fdiffers", "funordered", "!funordered",
   "+", "-", "*", "&", "|", "^", "shift_left", "shift_right", "signed_shift_right", "?",
-  "mem", "zext", "sext", "low", "fresize", "from_signed", "to_signed",
+  "mem", "zext", "sext", "low", "fresize", "from_signed", "to_integer",
   "widen",
   "reinterpret", "divide", "modulo", "signed_divide", "signed_modulo", "high_product", "signed_high_product",
   "rotate_left", "byte_swap", "popcount", "leading_zeros", "trailing_zeros", "leading_zeros_of_nonzero", "trailing_zeros_of_nonzero",

@@ -32,8 +32,4 @@ inline constexpr auto kValues = std::to_array<std::pair<std::string_view, std::s
 // It is given once for each switch, each name=value, and "on".
 inline constexpr char kOption[] = "hone-backend";
 
-// The target for which `hone cc` stands in another triple.
-inline constexpr std::pair<std::string_view, std::string_view> kSimulated = {"iloc",
-                                                                             "x86_64-linux-gnu"};
-
 }  // namespace hone::backend

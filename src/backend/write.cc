@@ -1,5 +1,7 @@
 #include "backend/write.h"
 
+#include "backend/reach.h"
+
 namespace hone::backend {
 namespace {
 
@@ -35,17 +37,20 @@ class Scribe {
       writer_.note(Line::Kind::Label, -1);
       write(layout_.stretches[order[at]], at + 1 < order.size() ? order[at + 1] : kNone);
     }
-    Code code = std::move(writer_.code);
+    Code& code = writer_.code;
     for (size_t at = 0; at < order.size(); ++at)
       code.lines[starts[at]].number = static_cast<int32_t>(labels_[order[at]]);
     std::erase_if(code.lines, [](const Line& line) {
       return line.kind == Line::Kind::Label && line.number < 0;
     });
-    code.lines.shrink_to_fit();
-    code.operands.shrink_to_fit();
     code.symbols = std::move(function_.symbols);
     code.places = std::move(function_.places);
-    return code;
+    code.has_calls = function_.has_calls;
+    extend_branches(writer_);
+    code.lines.shrink_to_fit();
+    code.operands.shrink_to_fit();
+    code.symbols.shrink_to_fit();
+    return std::move(code);
   }
 
  private:

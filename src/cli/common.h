@@ -23,7 +23,6 @@ inline constexpr const char* kRewritesSummary =
 inline constexpr const char* kTrainSummary = "Learn the order of the code generator's rules";
 inline constexpr const char* kRunSummary = "Run ILOC, and print its result and its cycles";
 inline constexpr const char* kRulesSummary = "List or prove the code generator's rules";
-inline constexpr const char* kTargetHelp = "x86-64 or iloc";
 
 // Prints the error, and returns its exit status.
 int fail(const Error& error);

@@ -76,7 +76,7 @@ Emitter::Emitter(TargetMachine& machine)
 std::optional<ObjectFacts> Emitter::measure(Module& module) {
   if (verifyModule(module)) return {};
   bytes_.clear();
-  const auto codes = own_backend().compile(module, machine_);
+  auto codes = own_backend().compile(module, machine_);
   if (!codes || !pipeline_.run(module, *codes)) return {};
   return measure_object(StringRef(bytes_.data(), bytes_.size()));
 }

@@ -5,6 +5,7 @@
 #include "backend/settings.h"
 #include "compile/driver.h"
 #include "recipe/stages.h"
+#include "support/targets.h"
 #include "support/text.h"
 
 namespace hone {
@@ -60,7 +61,7 @@ bool takes_value(std::string_view flag) {
 }
 
 Result<OwnFlags> take_own_flags(std::vector<std::string>& arguments) {
-  const auto [simulated, stand_in] = backend::kSimulated;
+  const std::string_view simulated = targets::kSimulated.name;
   Given given;
   OwnFlags own;
   std::vector<std::string> others;
@@ -72,7 +73,8 @@ Result<OwnFlags> take_own_flags(std::vector<std::string>& arguments) {
     } else if (before == "-target" ? argument == simulated
                                    : argument == formatted("--target={}", simulated)) {
       own.writes_text = true;
-      others.push_back(formatted("{}{}", before == "-target" ? "" : "--target=", stand_in));
+      others.push_back(
+          formatted("{}{}", before == "-target" ? "" : "--target=", targets::kSimulated.triple));
     } else {
       others.push_back(argument);
     }
@@ -83,9 +85,10 @@ Result<OwnFlags> take_own_flags(std::vector<std::string>& arguments) {
     add_option(kStagesOption, *given.stages, own.for_clang);
   }
   if (own.writes_text) {
-    own.for_clang.insert(own.for_clang.end(), {"-fno-vectorize", "-fno-slp-vectorize",
-                                               "-fno-discard-value-names", "-fno-pic", "-U__SSE__",
-                                               "-U__SSE2__", "-D__iloc__", "-Qunused-arguments"});
+    own.for_clang.insert(
+        own.for_clang.end(),
+        {"-fno-vectorize", "-fno-slp-vectorize", "-fno-discard-value-names", "-fno-pic",
+         "-U__SSE__", "-U__SSE2__", formatted("-D__{}__", simulated), "-Qunused-arguments"});
     given.values["target"] = simulated;
   }
   own.uses_backend = given.switches || own.writes_text;

@@ -15,8 +15,7 @@ bool would_be_fused(const Instruction& instruction) {
   const Type* type = call->getType()->getScalarType();
   const StringRef features =
       call->getFunction()->getFnAttribute("target-features").getValueAsString();
-  return (type->isFloatTy() || type->isDoubleTy()) &&
-         call->getModule()->getTargetTriple().isX86() && is_contained(split(features, ','), "+fma");
+  return (type->isFloatTy() || type->isDoubleTy()) && is_contained(split(features, ','), "+fma");
 }
 
 bool has_exact_product(const Constant* left, const Constant* right) {

@@ -257,7 +257,7 @@ std::vector<LoopFacts> survey_loops(Function& function, const Pipelines& pipelin
 void mark_loops(Function& function, const std::map<unsigned, Choices>& loops,
                 const Pipelines& pipelines) {
   const auto all = loops_in(function, pipelines);
-  const unsigned target = pool::target_of(function.getParent()->getTargetTriple().str());
+  const unsigned target = targets::kind_of(function.getParent()->getTargetTriple().str());
   for (const auto& [number, settings] : loops) {
     if (number >= all.size() || has_pragma(*all[number])) continue;
     for (const uint16_t index : settings) {

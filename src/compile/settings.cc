@@ -7,7 +7,7 @@
 #include <llvm/PassInfo.h>
 #include <llvm/PassRegistry.h>
 
-#include "compile/x86/passes.h"
+#include "compile/machine/passes.h"
 #include "recipe/pool.h"
 
 namespace hone {
@@ -86,7 +86,8 @@ unsigned shape_of(const Function& function) {
   return shape;
 }
 
-FunctionSettings::FunctionSettings(const Triple& triple) : target_(pool::target_of(triple.str())) {}
+FunctionSettings::FunctionSettings(const Triple& triple)
+    : target_(targets::kind_of(triple.str())) {}
 
 void FunctionSettings::add(Function& function, const Choices& settings) {
   Choices& admitted = functions_[function.getName()];
@@ -124,16 +125,17 @@ bool FunctionSettings::skips(StringRef pass) const {
 CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
                                  const StartOptions& start)
     : machine_(machine),
-      target_(pool::target_of(machine.getTargetTriple().str())),
-      packs_unwinding_(start.pack_unwinding && target_ == pool::kX86),
+      target_(targets::kind_of(machine.getTargetTriple().str())),
+      packs_unwinding_(start.pack_unwinding && (target_ & targets::kWithOwnPasses) != 0),
       on_pipeline_([this](TargetMachine&, legacy::PassManagerBase&, TargetPassConfig* config) {
         const PassInfo* first =
             PassRegistry::getPassRegistry()->getPassInfo(StringRef("expand-ir-insts"));
         config->insertPass(first->getTypeInfo(), new EnterFunction(*this));
-        if (packs_unwinding_) config->insertPass(&LiveDebugValuesID, x86::make_unwind_packer());
-        if (outlines_) config->insertPass(&MachineSanitizerBinaryMetadataID, x86::make_outliner());
-        if (target_ == pool::kX86 && (!rewrites_.rules.empty() || !rewrites_.harvest.empty()))
-          config->insertPass(&MachineSanitizerBinaryMetadataID, x86::make_rewriter(rewrites_));
+        if (packs_unwinding_) config->insertPass(&LiveDebugValuesID, make_unwind_packer());
+        if (outlines_) config->insertPass(&MachineSanitizerBinaryMetadataID, make_outliner());
+        if ((target_ & targets::kDescribed) != 0 &&
+            (!rewrites_.rules.empty() || !rewrites_.harvest.empty()))
+          config->insertPass(&MachineSanitizerBinaryMetadataID, make_rewriter(rewrites_));
       }),
       functions_(machine.getTargetTriple()) {
   context.setOptPassGate(*this);

@@ -20,6 +20,12 @@ bool divides(Op op) { return op == Op::UDiv || op == Op::URem; }
 bool divides_signed(Op op) { return op == Op::SDiv || op == Op::SRem; }
 Real real_of(const Node& node) { return static_cast<Real>(node.value & ~term::kAnyNan); }
 
+bool resizes(const Node& node) { return node.op == Op::Float && real_of(node) == Real::Resize; }
+
+bool widens(const Builder& terms, Term term) {
+  return resizes(terms[term]) && terms.width(term) > terms.width(terms[term].slots[0]);
+}
+
 uint64_t inverse(uint64_t odd) {
   uint64_t result = odd;
   for (int step = 0; step < 5; ++step) result *= 2 - (odd * result);
@@ -133,6 +139,28 @@ std::optional<Term> but_for_signs(Builder& terms, Term one, Term other) {
   return law;
 }
 
+// A float comes back from the double that it was made.
+Term round_trip(Builder& terms, Term narrowed, Term widened) {
+  const Term start = terms[widened].slots[0];
+  return terms.implies(
+      terms.both(terms.equal(terms[narrowed].slots[0], widened), terms.negate(terms.is_nan(start))),
+      terms.equal(narrowed, start));
+}
+
+Term size_of(Builder& terms, Term real) { return terms.extract(real, 0, terms.width(real) - 1); }
+
+// Widening keeps the order of sizes.
+Term same_order(Builder& terms, Term one, Term other) {
+  const Term a = terms[one].slots[0];
+  const Term b = terms[other].slots[0];
+  const auto is_below = [&](Term left, Term right) {
+    return terms.apply(Op::Below, size_of(terms, left), size_of(terms, right));
+  };
+  return terms.either(terms.either(terms.is_nan(a), terms.is_nan(b)),
+                      terms.both(terms.equal(is_below(a, b), is_below(one, other)),
+                                 terms.equal(is_below(b, a), is_below(other, one))));
+}
+
 // Equal operands give equal results.
 std::optional<Term> congruence(Builder& terms, Term one, Term other) {
   const Node first = terms[one];
@@ -206,6 +234,12 @@ std::vector<Term> laws_of(Builder& terms, Term term) {
     laws.push_back(
         have_same_low_bits(terms, term, terms.apply(Op::Mul, low, terms.extract(b, 0, kLowBits))));
   }
+  if (resizes(node))
+    laws = {terms.equal(terms.is_nan(term), terms.is_nan(a)),
+            terms.equal(terms.sign(term), terms.sign(a))};
+  if (widens(terms, term))
+    laws.push_back(terms.equal(terms.with_constant(Op::Equal, size_of(terms, term), 0),
+                               terms.with_constant(Op::Equal, size_of(terms, a), 0)));
   if (node.op == Op::MulHigh) {
     const Term is_small =
         terms.either(terms.with_constant(Op::Below, a, 2), terms.with_constant(Op::Below, b, 2));
@@ -224,14 +258,20 @@ std::vector<Term> laws_of(Builder& terms, Term term) {
 
 std::optional<Term> law_between(Builder& terms, Term one, Term other) {
   const auto rank = [&](Term term) {
-    return std::pair(terms[term].op != Op::UDiv, real_of(terms[term]) != Real::Sub);
+    return std::tuple(terms[term].op != Op::UDiv, real_of(terms[term]) != Real::Sub,
+                      widens(terms, term));
   };
   if (rank(other) < rank(one)) std::swap(one, other);
   const Op first = terms[one].op;
   const Op second = terms[other].op;
   if (first == Op::UDiv && (second == Op::Mul || second == Op::MulHigh))
     return quotient_and_product(terms, one, other);
+  if (resizes(terms[one]) && widens(terms, other) && terms.width(one) < kMaxWidth &&
+      terms.width(terms[one].slots[0]) == kMaxWidth)
+    return round_trip(terms, one, other);
   const std::optional<Term> same = congruence(terms, one, other);
+  if (widens(terms, one) && widens(terms, other))
+    return terms.both(same_order(terms, one, other), same.value_or(terms.truth(true)));
   if (first != Op::Float || second != Op::Float || terms.width(one) != terms.width(other))
     return same;
   const std::optional<Term> signs = but_for_signs(terms, one, other);

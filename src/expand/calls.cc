@@ -20,8 +20,8 @@ Type* as_passed(Expansion& made, Type* type) {
   if (vector == nullptr || is_whole(made, type)) return type;
   auto* whole = FixedVectorType::get(vector->getElementType(),
                                      128 / made.layout.getTypeSizeInBits(vector->getElementType()));
-  if (vector->getNumElements() < 2 || !is_whole(made, whole) ||
-      vector->getNumElements() > whole->getNumElements())
+  if (vector->getNumElements() < 2 || machine::Placer::keeps_arrays(made.target.abi->convention) ||
+      !is_whole(made, whole) || vector->getNumElements() > whole->getNumElements())
     refuse(*type);
   return whole;
 }
@@ -51,21 +51,35 @@ void add_pieces(Expansion& made, Type* type, AttributeSet attributes, Pieces& pi
         attributes.getAlignment().value_or(made.layout.getABITypeAlign(object)));
     if (alignment > made.target.abi->convention.stack_alignment)
       throw Unsupported("an argument is aligned beyond the stack");
-    pieces.push_back({Kind::Int64, 0,
-                      static_cast<int64_t>(made.layout.getTypeAllocSize(object).getFixedValue()),
-                      std::max<int64_t>(8, static_cast<int64_t>(alignment.value()))});
+    pieces.push_back(
+        {{.bytes = static_cast<int64_t>(made.layout.getTypeAllocSize(object).getFixedValue()),
+          .alignment = std::max<int64_t>(8, static_cast<int64_t>(alignment.value())),
+          .is_copied = true}});
     return;
   }
   SmallVector<Kind> kinds;
   add_kinds(made, type, kinds);
+  const size_t first = pieces.size();
   for_each_scalar(type, [&](Type* scalar) {
     kinds.clear();
     add_kinds(made, as_passed(made, scalar), kinds);
-    pieces.push_back({.type = kinds[0],
-                      .alignment = kinds.size() == 2 || kinds[0] == Kind::Vector128 ? 16 : 8,
-                      .starts_pair = kinds.size() == 2});
-    if (kinds.size() == 2) pieces.push_back({kinds[1]});
+    for (size_t members = kinds.size(); const Kind kind : kinds)
+      pieces.push_back({{.bytes = is_integer(kind) ? 8 : width_of(kind) / 8,
+                         .alignment = kinds.size() == 2 || kind == Kind::Vector128 ? 16 : 8,
+                         .members = std::exchange(members, 0),
+                         .is_vector = !is_integer(kind),
+                         .is_result_address = attributes.hasAttribute(Attribute::StructRet)},
+                        kind});
   });
+  if (!type->isArrayTy() || pieces.size() == first ||
+      !machine::Placer::keeps_arrays(made.target.abi->convention))
+    return;
+  if (type->getArrayElementType()->isAggregateType()) refuse(*type);
+  for (size_t members = pieces.size() - first; Piece& piece : std::span(pieces).subspan(first)) {
+    piece.members = std::exchange(members, 0);
+    piece.is_in_array = true;
+    if (attributes.getStackAlignment().valueOrOne() > 8) piece.alignment = 16;
+  }
 }
 
 void add_given(Expansion& made, const Typed& value, AttributeSet attributes, Pieces& pieces) {
@@ -100,7 +114,7 @@ Parts take_received(Expansion& made, Type* type, std::span<const Piece>& pieces)
   Parts parts;
   for_each_scalar(type, [&](Type* scalar) {
     Parts own = {pieces[0].value};
-    if (pieces[0].starts_pair) own.push_back(pieces[1].value);
+    if (scalar->isIntegerTy(128)) own.push_back(pieces[1].value);
     pieces = pieces.subspan(own.size());
     if (Type* whole = as_passed(made, scalar); whole != scalar) {
       own = lanes_of(made, {own, whole});
@@ -117,26 +131,35 @@ Ref with_exchange(Builder& builder, Op op, Ref target, backend::Exchange exchang
   return builder.effect({op, Kind::None, {target}, std::ssize(builder.function.exchanges) - 1});
 }
 
+// With a word for each register, if arguments have an area.
+int64_t whole_area(const machine::Convention& convention) {
+  return convention.argument_area == 0
+             ? 0
+             : static_cast<int64_t>(convention.argument_area + (8 * convention.arguments.size()));
+}
+
 // Copies come first, since one may be a call.
 backend::Exchange pass(Expansion& made, Pieces& pieces, bool is_variadic) {
   Builder& builder = made.builder;
-  const backend::Usage usage = made.target.abi->place_arguments(pieces);
+  const machine::Convention& convention = made.target.abi->convention;
+  const machine::Placer usage = made.target.abi->place_arguments(pieces);
   if (usage.stack_bytes > 1 << 28) throw Unsupported("a call has more than 256 MiB of arguments");
-  builder.function.outgoing_bytes =
-      std::max(builder.function.outgoing_bytes, (usage.stack_bytes + 15) & -16);
+  builder.function.outgoing_bytes = std::max(
+      {builder.function.outgoing_bytes, whole_area(convention), (usage.stack_bytes + 15) & -16});
+  const auto at = [&](std::optional<int64_t> offset) {
+    return builder.offset(builder.frame(true), offset.value_or(0));
+  };
   backend::Exchange exchange;
   for (const Piece& piece : pieces) {
-    if (piece.copied_bytes >= 0)
-      copy_bytes(made, builder.offset(builder.frame(true), piece.offset), piece.value,
-                 builder.word(piece.copied_bytes), false);
+    if (piece.is_copied)
+      copy_bytes(made, at(piece.offset), piece.value, builder.word(piece.bytes), false);
   }
   for (const Piece& piece : pieces) {
-    if (piece.cell) {
-      exchange.given.emplace_back(piece.value, *piece.cell);
-    } else if (piece.copied_bytes < 0) {
-      builder.store(builder.offset(builder.frame(true), piece.offset), piece.value);
-    }
+    if (piece.cell) exchange.given.emplace_back(piece.value, *piece.cell);
+    if (piece.offset && !piece.is_copied) builder.store(at(piece.offset), piece.value);
   }
+  for (const auto& [cell, offset] : usage.mirrors)
+    exchange.given.emplace_back(builder.load(Kind::Int64, at(offset)), cell);
   if (is_variadic) made.target.abi->add_variadic(builder, usage, exchange);
   return exchange;
 }
@@ -154,7 +177,7 @@ Parts make_call(Expansion& made, Ref target, Pieces pieces, bool is_variadic, Ty
 }
 
 Pieces arguments_of(Expansion& made, CallInst& call) {
-  if (!is_contained<unsigned>({CallingConv::C, CallingConv::Fast}, call.getCallingConv()))
+  if (!knows_convention(made.target, call.getCallingConv()))
     throw Unsupported("it calls a function with another convention");
   if (call.hasOperandBundles() || call.hasFnAttr("dontcall-error") ||
       call.hasFnAttr("dontcall-warn") || call.hasFnAttr("no_callee_saved_registers") ||
@@ -214,15 +237,22 @@ void enter_function(Expansion& made) {
   made.named = abi.place_arguments(pieces);
   const Ref entry = with_exchange(builder, Op::Entry, 0, {});
   if (made.source.isVarArg()) made.saved_arguments = abi.save_variadic(builder, made.named, entry);
+  builder.function.outgoing_bytes = static_cast<int64_t>(abi.convention.argument_area);
+  if (!made.named.mirrors.empty() && made.named.stack_bytes <= whole_area(abi.convention))
+    throw Unsupported("its caller may have left no room for its arguments");
+  for (const auto& [cell, offset] : made.named.mirrors)
+    builder.store(builder.offset(builder.incoming(), offset),
+                  receive(builder, entry, Kind::Int64, cell));
   for (Piece& piece : pieces) {
     piece.value = piece.cell ? receive(builder, entry, piece.type, *piece.cell)
-                             : builder.offset(builder.incoming(), piece.offset);
-    if (!piece.cell && piece.copied_bytes < 0) piece.value = builder.load(piece.type, piece.value);
+                             : builder.offset(builder.incoming(), piece.offset.value_or(0));
+    if (!piece.cell && !piece.is_copied) piece.value = builder.load(piece.type, piece.value);
   }
   std::span<const Piece> rest = pieces;
   for (const Argument& argument : made.source.args()) {
     const Parts& parts = made.values[&argument] = take_received(made, argument.getType(), rest);
-    if (argument.hasStructRetAttr()) made.result_address = parts[0];
+    if (argument.hasStructRetAttr() && abi.convention.result_address.view == nullptr)
+      made.result_address = parts[0];
   }
 }
 
@@ -230,7 +260,7 @@ void leave_function(Expansion& made, Value* result) {
   Pieces pieces;
   if (result != nullptr)
     add_given(made, typed(made, result), made.source.getAttributes().getRetAttrs(), pieces);
-  if (made.result_address != 0) pieces.push_back({Kind::Int64, made.result_address});
+  if (made.result_address != 0) pieces.push_back({{}, Kind::Int64, made.result_address});
   made.target.abi->place_results(pieces);
   backend::Exchange exchange;
   for (const Piece& piece : pieces)
@@ -241,13 +271,15 @@ void leave_function(Expansion& made, Value* result) {
 Parts call_library(Expansion& made, const std::string& name, std::span<const Typed> arguments,
                    Type* type) {
   Pieces pieces;
-  for (const Typed& argument : arguments) add_given(made, argument, {}, pieces);
+  LLVMContext& context = made.source.getContext();
+  const AttributeSet as_int =
+      AttributeSet::get(context, {Attribute::get(context, Attribute::SExt)});
+  for (const Typed& argument : arguments) add_given(made, argument, as_int, pieces);
   return make_call(made, library_symbol(made, name), pieces, false, type);
 }
 
 Parts call(Expansion& made, CallInst& instruction) {
-  if (instruction.isMustTailCall())
-    throw Unsupported("it must make a tail call with arguments on the stack");
+  if (instruction.isMustTailCall()) throw Unsupported("it must make a tail call that Hone cannot");
   const Pieces pieces = arguments_of(made, instruction);
   if (const Ref root = square_root(made, instruction, pieces)) return {root};
   made.builder.function.returns_twice |= instruction.canReturnTwice();
@@ -260,7 +292,8 @@ bool tail_call(Expansion& made, CallInst& instruction) {
   const auto is_promised = [&](Attribute::AttrKind kind) {
     return own.hasAttribute(kind) && !instruction.hasRetAttr(kind);
   };
-  if (made.result_address != 0 || instruction.hasStructRetAttr() || is_promised(Attribute::SExt) ||
+  if (made.target.abi->convention.jump_register.view == nullptr || made.result_address != 0 ||
+      instruction.hasStructRetAttr() || is_promised(Attribute::SExt) ||
       is_promised(Attribute::ZExt) || instruction.canReturnTwice() ||
       (instruction.isMustTailCall() && made.source.isVarArg()))
     return false;

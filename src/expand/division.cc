@@ -78,7 +78,7 @@ Ref divide(Expansion& made, unsigned opcode, Ref left, Ref right, const Instruct
   const APInt divisor(bits, builder.function.known(right).value_or(0), true);
   const bool multiplies =
       !divisor.isZero() &&
-      (divisor.isPowerOf2() || !(made.source.hasMinSize() || made.target.is_simulated));
+      (divisor.isPowerOf2() || !(made.source.hasMinSize() || made.target.is_simulated()));
   if (multiplies && origin != nullptr && !is_rest && origin->isExact())
     return exact_quotient(builder, left, divisor, is_signed);
   Ref& quotient = made.quotients[{op, left, right, builder.current()}];

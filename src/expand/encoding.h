@@ -13,7 +13,7 @@ class Encoding {
   // One for each instruction of a function, by its place among the codes.
   std::span<const uint32_t> numbers(size_t function) const { return numbers_[function]; }
 
-  // A symbol is named S and the place of its operand.
+  // A symbol is named N and the place of its operand.
   std::span<const llvm::MCInst> instructions(uint32_t number) const {
     const Batch& batch = batches_[number % batches_.size()];
     const size_t at = number / batches_.size();
@@ -31,7 +31,9 @@ class Encoding {
     Result<> outcome;
   };
 
-  void read(std::span<const machine::Instruction> all, size_t first, const assembly::Tools& tools);
+  using Use = std::pair<const backend::Code*, const backend::Line*>;
+
+  void read(std::span<const Use> all, size_t first, const assembly::Tools& tools);
 
   std::optional<assembly::Assembler> assembler_;
   std::vector<std::vector<uint32_t>> numbers_;

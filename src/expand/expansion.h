@@ -42,13 +42,18 @@ struct Expansion {
   llvm::DenseMap<llvm::BasicBlock*, Index> addresses = decltype(addresses)();
   std::map<std::tuple<Op, Ref, Ref, Index>, Ref> quotients = {};
 
-  backend::Usage named = {};  // By the function's own arguments.
+  hone::machine::Placer named{target.abi->convention};  // By the function's own arguments.
   Ref saved_arguments = 0;
   Ref result_address = 0;
 };
 
 // Why the function must be left to LLVM, whatever its instructions. Empty if it need not.
-std::string obstacle(llvm::Function& function, const llvm::TargetMachine& machine);
+std::string obstacle(llvm::Function& function, const llvm::TargetMachine& machine,
+                     const backend::Target& target);
+
+// Gives the C convention to those that only this module calls, if Hone knows no other.
+void prepare(llvm::Module& module, const backend::Target& target);
+bool knows_convention(const backend::Target& target, unsigned convention);
 
 // Has LLVM lower what it has utilities for. The function means the same afterwards.
 void prepare(llvm::Function& function);

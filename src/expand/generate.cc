@@ -7,7 +7,9 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <malloc.h>
 
+#include "assembly/session.h"
 #include "expand/expansion.h"
 #include "support/parallel.h"
 #include "support/progress.h"
@@ -21,11 +23,13 @@ namespace {
 // One thread expands for all, and takes about a third of the time.
 constexpr size_t kMostThreads = 4;
 constexpr size_t kBlocksForThread = 1000;
+constexpr size_t kFreedFirst = 2;  // One in so many blocks.
 
 struct Job {
   Function* function;
   const backend::Order* order;
   std::optional<backend::Code> code = {};
+  std::string_view wanted = {};  // At its entry.
   std::string obstacle = {};
   std::string mistake = {};
   std::string trace = {};
@@ -46,13 +50,16 @@ void declare_address(BasicBlock& block, const std::string& name) {
 }
 
 // With `nobuiltin`, callers do not take the registers that the empty body spares for spared.
-void empty_body(Function& function) {
+void empty_body(Function& function, StringRef wanted) {
   for (BasicBlock& block : function) block.dropAllReferences();
   while (!function.empty()) function.begin()->eraseFromParent();
   LLVMContext& context = function.getContext();
   BasicBlock* block = BasicBlock::Create(context, "", &function);
+  const SmallVector<Type*, 1> types(wanted.empty() ? 0 : 1, Type::getInt64Ty(context));
+  const SmallVector<Value*, 1> values(types.size(), PoisonValue::get(Type::getInt64Ty(context)));
   CallInst* place = CallInst::Create(
-      InlineAsm::get(FunctionType::get(Type::getVoidTy(context), false), "", "", true), "", block);
+      InlineAsm::get(FunctionType::get(Type::getVoidTy(context), types, false), "", wanted, true),
+      values, "", block);
   if (DISubprogram* scope = function.getSubprogram())
     place->setDebugLoc(DILocation::get(context, scope->getScopeLine(), 0, scope));
   new UnreachableInst(context, block);
@@ -78,16 +85,29 @@ class Batch {
     }
     std::ranges::stable_sort(queue, std::greater(),
                              [](const Job* job) { return job->function->getMaxBlockNumber(); });
+    // The largest need most memory, so they wait until small ones have given theirs back.
+    auto small = queue.end();
+    for (size_t freed = 0; freed < blocks / kFreedFirst;)
+      freed += (*--small)->function->getMaxBlockNumber();
+    const Job* largest = queue.empty() ? nullptr : queue[0];
+    std::ranges::rotate(queue, small);
+    const auto threads = std::min<size_t>(
+        {kMostThreads, hardware_concurrency().compute_thread_count(), blocks / kBlocksForThread});
     std::atomic<size_t> next = 0;
     const auto work = [&](size_t /*thread*/) {
       std::map<const backend::Order*, backend::Generator> generators;
-      for (size_t at = next++; at < queue.size(); at = next++)
-        compile(*queue[at],
-                generators.try_emplace(queue[at]->order, target_, *queue[at]->order).first->second);
+      for (size_t at = next++; at < queue.size(); at = next++) {
+        Job& job = *queue[at];
+        if (&job == largest && threads > 1) malloc_trim(0);
+        compile(job, generators.try_emplace(job.order, target_, *job.order).first->second);
+      }
     };
-    const auto threads = std::min<size_t>(
-        {kMostThreads, hardware_concurrency().compute_thread_count(), blocks / kBlocksForThread});
-    threads > 1 ? in_parallel(threads, threads, work) : work(0);
+    if (threads <= 1) return work(0);
+    // The memory of finished functions is reused only if all comes from the one heap.
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_MAX, 0);
+    in_parallel(threads, threads, work);
+    malloc_trim(0);
   }
 
  private:
@@ -95,13 +115,11 @@ class Batch {
     const StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString();
     const StringRef own = function.getFnAttribute("target-features").getValueAsString();
     const auto [known, is_new] = features_.try_emplace({cpu, own});
-    if (!is_new || target_.is_simulated) return known->second;
+    if (!is_new || target_.is_simulated()) return known->second;
     const std::unique_ptr<MCSubtargetInfo> subtarget(machine_.getTarget().createMCSubtargetInfo(
         machine_.getTargetTriple(), cpu.empty() ? machine_.getTargetCPU() : cpu,
         own.empty() ? machine_.getTargetFeatureString() : own));
-    for (const SubtargetFeatureKV& feature : subtarget->getEnabledProcessorFeatures()) {
-      std::string name = feature.Key;
-      std::ranges::replace(name, '.', '_');
+    for (const std::string& name : assembly::features_of(*subtarget)) {
       if (target_.rules->description().features.contains(name))
         known->second |= target_.rules->feature_bit(name);
     }
@@ -111,7 +129,8 @@ class Batch {
   backend::Function expanded(Job& job, backend::Matcher& matcher) {
     const std::scoped_lock lock(context_);
     Function& source = *job.function;
-    if (const std::string why = obstacle(source, machine_); !why.empty()) throw Unsupported(why);
+    if (const std::string why = obstacle(source, machine_, target_); !why.empty())
+      throw Unsupported(why);
     prepare(source);
     backend::Function function;
     function.name = source.getName();
@@ -120,7 +139,11 @@ class Batch {
     Expansion made = {Builder(function, matcher), target_, machine_, source};
     expand_body(made);
     const StringRef kept = source.getFnAttribute("frame-pointer").getValueAsString();
-    if (!target_.is_simulated && !kept.empty() && kept != "none")
+    const backend::Rules& rules = *target_.rules;
+    const bool is_spared =
+        kept != "all" && !function.has_calls &&
+        rules.registers[target_.abi->convention.frame_pointer.cell] == backend::kNoReg;
+    if (!target_.is_simulated() && !kept.empty() && kept != "none" && !is_spared)
       function.keeps_frame_pointer = true;
     for (const auto& [global, index] : made.globals) job.globals.emplace_back(index, global);
     for (const auto& [block, index] : made.addresses) job.addresses.emplace_back(index, block);
@@ -132,8 +155,9 @@ class Batch {
   void compile(Job& job, backend::Generator& generator) {
     try {
       job.code = generator.generate(expanded(job, generator.matcher), settings_, job.trace);
+      job.wanted = target_.abi->wanted_at_entry(*job.code);
       const std::scoped_lock lock(context_);
-      if (job.addresses.empty()) empty_body(*job.function);
+      if (job.addresses.empty()) empty_body(*job.function, job.wanted);
     } catch (const Unsupported& why) {
       job.obstacle = why.what();
     } catch (const machine::Mistake& mistake) {
@@ -178,7 +202,7 @@ Result<Codes> finish(Module& module, std::span<Job> jobs, const backend::Setting
     backend::Code code = std::move(*job.code);
     for (const auto& [index, block] : job.addresses)
       declare_address(*block, code.symbols[index].name);
-    if (!job.addresses.empty()) empty_body(*job.function);
+    if (!job.addresses.empty()) empty_body(*job.function, job.wanted);
     used.insert_range(make_second_range(job.globals));
     codes.insert({job.function, std::move(code)});
   }
@@ -208,7 +232,7 @@ Result<Codes> Backend::compile(Module& module, const TargetMachine& machine) {
   if (none_of(module, [&](const Function& function) { return wants(function); }) &&
       settings.target.empty())
     return Codes();
-  if (settings.target.empty() && !backend::Target::exists(machine.getTargetTriple().str()) &&
+  if (settings.target.empty() && targets::find(machine.getTargetTriple().str()) == nullptr &&
       !settings.is_strict) {
     if (!settings.is_quiet)
       print_line(
@@ -221,6 +245,7 @@ Result<Codes> Backend::compile(Module& module, const TargetMachine& machine) {
   for (GlobalValue& global : module.global_values()) {
     if (!global.hasName()) global.setName("__unnamed");
   }
+  prepare(module, target);
   std::vector<Job> jobs;
   for (Function& function : module) {
     if (!wants(function)) continue;
@@ -230,11 +255,11 @@ Result<Codes> Backend::compile(Module& module, const TargetMachine& machine) {
     jobs.push_back({&function, &orders[source]});
   }
   Batch(target, machine, settings).run(jobs);
-  return finish(module, jobs, settings, !settings.is_strict && !target.is_simulated);
+  return finish(module, jobs, settings, !settings.is_strict && !target.is_simulated());
 }
 
-Result<> Backend::write(Module& module, const Codes& codes, TargetMachine& machine,
-                        CodeGenFileType type, raw_pwrite_stream& output) const {
+Result<> Backend::write(Module& module, Codes& codes, TargetMachine& machine, CodeGenFileType type,
+                        raw_pwrite_stream& output) const {
   if (!settings.target.empty()) {
     output << HONE_TRY(program_text(module, codes));
     return {};
@@ -250,7 +275,7 @@ Result<> Backend::write(Module& module, const Codes& codes, TargetMachine& machi
 
 Result<bool> generate(Backend& backend, Module& module, TargetMachine& machine,
                       CodeGenFileType type, raw_pwrite_stream& output) {
-  const Codes codes = HONE_TRY(backend.compile(module, machine));
+  Codes codes = HONE_TRY(backend.compile(module, machine));
   if (codes.empty() && backend.settings.target.empty()) return false;
   HONE_CHECK(backend.write(module, codes, machine, type, output));
   return true;

@@ -26,7 +26,7 @@ class Backend {
   Result<Codes> compile(llvm::Module& module, const llvm::TargetMachine& machine);
 
   // Ruins the module.
-  Result<> write(llvm::Module& module, const Codes& codes, llvm::TargetMachine& machine,
+  Result<> write(llvm::Module& module, Codes& codes, llvm::TargetMachine& machine,
                  llvm::CodeGenFileType type, llvm::raw_pwrite_stream& output) const;
 
   backend::Settings settings;
@@ -44,8 +44,8 @@ class Pipeline : llvm::legacy::PassManager {
   Pipeline(llvm::TargetMachine& machine, llvm::raw_pwrite_stream& output,
            llvm::CodeGenFileType type);
 
-  // Ruins the module.
-  Result<> run(llvm::Module& module, const Codes& codes);
+  // Ruins the module, and frees the lines of the codes.
+  Result<> run(llvm::Module& module, Codes& codes);
 
  private:
   class Filler;

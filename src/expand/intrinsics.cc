@@ -114,8 +114,7 @@ Ref own_frame(Expansion& made, IntrinsicInst& call) {
   Builder& builder = made.builder;
   const backend::Abi& abi = *made.target.abi;
   builder.function.keeps_frame_pointer = true;
-  if (call.getIntrinsicID() == Intrinsic::frameaddress)
-    return builder.offset(builder.incoming(), abi.frame_pointer_offset());
+  if (call.getIntrinsicID() == Intrinsic::frameaddress) return abi.frame_address(builder);
   return builder.load(Kind::Int64, builder.offset(builder.incoming(), abi.return_address_offset()));
 }
 

@@ -156,7 +156,7 @@ Ref allocate(Expansion& made, AllocaInst& instruction) {
   Builder& builder = made.builder;
   const auto alignment = static_cast<int64_t>(instruction.getAlign().value());
   if (instruction.isStaticAlloca()) {
-    const bool is_named = made.target.is_simulated &&
+    const bool is_named = made.target.is_simulated() &&
                           made.source.getParent()->getNamedValue(instruction.getName()) == nullptr;
     const TypeSize size =
         instruction.getAllocationSize(made.layout).value_or(TypeSize::getFixed(UINT32_MAX));

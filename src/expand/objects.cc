@@ -38,7 +38,7 @@ Result<Object> Compiler::compile(std::string_view bitcode, const backend::Order&
       module.getTargetTriple(), "", "", options,
       module.getPICLevel() == PICLevel::NotPIC ? Reloc::Static : Reloc::PIC_));
   backend_->orders[""] = order;
-  const Codes codes = HONE_TRY(backend_->compile(module, *machine));
+  Codes codes = HONE_TRY(backend_->compile(module, *machine));
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   HONE_CHECK(backend_->write(module, codes, *machine, CodeGenFileType::ObjectFile, stream));

@@ -79,7 +79,7 @@ class Printer {
     const auto& own = cast<MCSymbolRefExpr>(*expression);
     const StringRef name = own.getSymbol().getName();
     size_t operand = 0;
-    const bool stands_in = name.starts_with("S") && !name.substr(1).getAsInteger(10, operand);
+    const bool stands_in = name.starts_with("N") && !name.substr(1).getAsInteger(10, operand);
     return MCSymbolRefExpr::create(stands_in ? symbol(code_.operands_of(line)[operand].symbol)
                                              : context_.getOrCreateSymbol(name),
                                    own.getSpecifier(), context_);
@@ -120,6 +120,7 @@ class Printer {
   void describe_frame(const Line& line, const Encoding& encoding) {
     if (line.kind == Line::Kind::Remember) out_.emitCFIRememberState({});
     if (line.kind == Line::Kind::Recall) out_.emitCFIRestoreState({});
+    if (line.kind == Line::Kind::Restored) out_.emitCFIRestore(encoding.dwarf_number(line.cell));
     if (line.kind == Line::Kind::SavedAt)
       out_.emitCFIOffset(encoding.dwarf_number(line.cell), line.number);
     if (line.kind == Line::Kind::FrameAt)
@@ -165,21 +166,34 @@ class Pipeline::Filler : public AsmPrinterHandler {
  public:
   explicit Filler(AsmPrinter& printer) : printer_(printer) {}
 
-  void endModule() override {}
-  void beginFunction(const MachineFunction* /*function*/) override {}
+  void endModule() override { encoding.reset(); }
+
+  // Even for an empty body LLVM may save variadic arguments, or fill a register that it names.
+  void beginFunction(const MachineFunction* function) override {
+    if (!codes->contains(&function->getFunction())) return;
+    for (MachineBasicBlock& block : *printer_.MF) {
+      for (MachineInstr& each : make_early_inc_range(block)) {
+        if (each.isInlineAsm()) return;
+        if (!each.isPosition()) each.eraseFromParent();
+      }
+    }
+  }
+
   void endFunction(const MachineFunction* /*function*/) override {}
   void beginInstruction(const MachineInstr* instruction) override {
     is_place_ = instruction->isInlineAsm();
   }
 
   void endInstruction() override {
-    const auto* found = is_place_ ? codes->find(&printer_.MF->getFunction()) : codes->end();
-    if (found != codes->end())
-      Printer(printer_, found->second).run(*encoding, encoding->numbers(found - codes->begin()));
+    auto* found = is_place_ ? codes->find(&printer_.MF->getFunction()) : codes->end();
+    if (found == codes->end()) return;
+    backend::Code& code = found->second;
+    Printer(printer_, code).run(*encoding, encoding->numbers(found - codes->begin()));
+    code = {.lines = {}, .operands = {}, .symbols = {}, .places = {}, .used = std::move(code.used)};
   }
 
-  const Codes* codes = nullptr;
-  const Encoding* encoding = nullptr;
+  Codes* codes = nullptr;
+  std::unique_ptr<Encoding> encoding;
 
  private:
   AsmPrinter& printer_;
@@ -210,11 +224,11 @@ void Pipeline::add(Pass* pass) {
   PassManager::add(pass);
 }
 
-Result<> Pipeline::run(Module& module, const Codes& codes) {
-  const Encoding encoding = HONE_TRY(Encoding::create(codes, machine_));
+Result<> Pipeline::run(Module& module, Codes& codes) {
+  auto encoding = std::make_unique<Encoding>(HONE_TRY(Encoding::create(codes, machine_)));
   if (filler_ == nullptr && !codes.empty()) return failure("LLVM has no printer for this target");
   if (filler_ != nullptr)
-    std::tie(filler_->codes, filler_->encoding) = std::pair(&codes, &encoding);
+    std::tie(filler_->codes, filler_->encoding) = std::pair(&codes, std::move(encoding));
   PassManager::run(module);
   return {};
 }

@@ -13,6 +13,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr std::string_view kObstacles = "+reserve- +strict-align +tagged-globals";
+
 // Any other may ask for code that Hone would leave out.
 bool is_harmless(StringRef attribute) {
   return attribute.starts_with("no-builtin") || attribute.ends_with("-fp-math") ||
@@ -30,7 +32,8 @@ std::string obstacle_in_module(const Module& module, const TargetMachine& machin
   const TargetOptions& options = machine.Options;
   if (!machine.getTargetTriple().isOSBinFormatELF() || module.getDataLayout().getPointerSize() != 8)
     return "the target is not ELF with pointers of 64 bits";
-  if (machine.getCodeModel() != CodeModel::Small) return "the code model is not the small one";
+  if (!is_contained({CodeModel::Small, CodeModel::Medium}, machine.getCodeModel()))
+    return "the code model is neither small nor medium";
   if (!options.MCOptions.SplitDwarfFile.empty()) return "debug information is split";
   if (options.BBSections != BasicBlockSection::None || options.BBAddrMap ||
       options.EmitStackSizeSection || !options.StackUsageOutput.empty() ||
@@ -56,10 +59,36 @@ void exchange_in_loop(IRBuilderBase& builder, Value* address, Value* old, Value*
 
 }  // namespace
 
-std::string obstacle(Function& function, const TargetMachine& machine) {
+// Where every argument has its place on the stack, LLVM's fast convention does without.
+bool knows_convention(const backend::Target& target, unsigned convention) {
+  return convention == CallingConv::C ||
+         (convention == CallingConv::Fast && target.abi->convention.argument_area == 0);
+}
+
+void prepare(Module& module, const backend::Target& target) {
+  const auto must_stay = [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return call != nullptr && call->isMustTailCall();
+  };
+  if (knows_convention(target, CallingConv::Fast) ||
+      any_of(module, [&](Function& function) { return any_of(instructions(function), must_stay); }))
+    return;
+  for (Function& function : module) {
+    if (function.getCallingConv() != CallingConv::Fast || !function.hasLocalLinkage() ||
+        function.hasAddressTaken())
+      continue;
+    function.setCallingConv(CallingConv::C);
+    for (User* user : function.users()) {
+      if (auto* call = dyn_cast<CallBase>(user)) call->setCallingConv(CallingConv::C);
+    }
+  }
+}
+
+std::string obstacle(Function& function, const TargetMachine& machine,
+                     const backend::Target& target) {
   if (std::string why = obstacle_in_module(*function.getParent(), machine); !why.empty())
     return why;
-  if (!is_contained<unsigned>({CallingConv::C, CallingConv::Fast}, function.getCallingConv()))
+  if (!knows_convention(target, function.getCallingConv()))
     return "it has another calling convention";
   if (function.hasPersonalityFn() && any_of(function, std::mem_fn(&BasicBlock::isEHPad)))
     return "it handles exceptions";
@@ -78,9 +107,9 @@ std::string obstacle(Function& function, const TargetMachine& machine) {
     if (is_beyond) return formatted("it has the attribute {}", attribute.getAsString());
   }
   const StringRef features = function.getFnAttribute("target-features").getValueAsString();
-  for (const char* feature : {"+retpoline", "+lvi-", "+harden-sls", "+seses", "+reserve-",
-                              "+soft-float", "+strict-align", "+tagged-globals"}) {
-    if (features.contains(feature)) return formatted("it is built with {}", feature + 1);
+  for (const std::string_view starts : {target.hardening, target.obstacles, kObstacles}) {
+    if (const std::string_view found = targets::first_among(starts, features); !found.empty())
+      return formatted("it is built {} {}", found[0] == '+' ? "with" : "without", found.substr(1));
   }
   return function.hasStackProtectorFnAttr() && StackProtector::requiresStackProtector(&function)
              ? "it needs a stack protector"

@@ -182,6 +182,7 @@ Parts real_intrinsic(Expansion& made, const CallBase& call, Intrinsic::ID id,
   Type* type = call.getType()->getScalarType();
   if (id == Intrinsic::fabs) return {builder.unary(Op::FAbs, first)};
   if (id == Intrinsic::copysign) {
+    if (const Ref result = builder.named("copy_sign", kind, {first, last})) return {result};
     const Ref size = builder.unary(Op::FAbs, first);
     return {builder.binary(Op::Or, size,
                            builder.binary(Op::And, last, real_constant(builder, kind, -0.0)))};

@@ -18,14 +18,14 @@ Ref named_symbol(Expansion& made, const char* operation, Ref symbol) {
 }
 
 Ref thread_address(Expansion& made, GlobalValue& global, Ref symbol) {
-  if (made.machine.useEmulatedTLS() || made.machine.useTLSDESC())
-    throw Unsupported("its thread-local data is of another kind");
+  if (made.machine.useEmulatedTLS()) throw Unsupported("its thread-local data is of another kind");
   const TLSModel::Model model = made.machine.getTLSModel(&global);
   if (model == TLSModel::LocalExec) return named_symbol(made, "thread_local_exec", symbol);
   if (model == TLSModel::InitialExec) return named_symbol(made, "thread_initial_exec", symbol);
   made.builder.function.has_calls = true;
-  const Ref address = made.builder.named("thread_dynamic", Kind::Int64, {symbol});
-  if (address == 0) throw Unsupported("no rule covers 'thread_dynamic'");
+  const Ref address = made.builder.named(
+      made.machine.useTLSDESC() ? "thread_descriptor" : "thread_dynamic", Kind::Int64, {symbol});
+  if (address == 0) throw Unsupported("its thread-local data is of another kind");
   return address;
 }
 
@@ -45,7 +45,7 @@ Ref global_address(Expansion& made, GlobalValue& global) {
   const auto [known, is_new] = made.globals.try_emplace(&global, function.symbols.size());
   if (is_new) function.add_symbol({backend::Symbol::Kind::Global, symbol_name(global)});
   const Ref symbol = function.symbol(known->second);
-  if (made.target.is_simulated) return symbol;
+  if (made.target.is_simulated()) return symbol;
   if (global.isThreadLocal()) return thread_address(made, global, symbol);
   return is_near(made, global) ? symbol : named_symbol(made, "far", symbol);
 }
@@ -163,7 +163,7 @@ Parts scalar(Expansion& made, const Operator& operation, std::span<const Typed> 
 void refuse(const Type& type) {
   std::string name;
   raw_string_ostream(name) << type;
-  throw Unsupported(type.isX86_FP80Ty()
+  throw Unsupported(type.isFloatingPointTy() && type.getPrimitiveSizeInBits() > 64
                         ? "it has a long double"
                         : formatted("it has a value of type {}", name.substr(0, 60)));
 }
@@ -235,7 +235,7 @@ Ref library_symbol(Expansion& made, const std::string& name) {
     return global_address(made, *own);
   backend::Function& function = made.builder.function;
   const Ref symbol = function.symbol(function.add_symbol({backend::Symbol::Kind::Global, name}));
-  return made.target.is_simulated ? symbol : named_symbol(made, "far", symbol);
+  return made.target.is_simulated() ? symbol : named_symbol(made, "far", symbol);
 }
 
 Parts choose(Expansion& made, Ref flag, const Parts& if_true, const Parts& if_false) {

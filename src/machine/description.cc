@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "machine/formula.h"
 #include "machine/language/meaning.h"
 
 namespace hone::machine {
@@ -40,6 +41,23 @@ std::vector<Piece> flatten(const Form& form, size_t variant, Shape& shape) {
 }
 
 }  // namespace
+
+bool fits(const Type& type, uint64_t value) {
+  const __int128 plain = value & term::ones(type.width);
+  const __int128 with_sign = term::as_signed(plain, type.width);
+  const auto holds = [&](const auto& range) {
+    return (range.first <= plain && plain <= range.second) ||
+           (range.first <= with_sign && with_sign <= range.second);
+  };
+  return std::ranges::any_of(type.ranges, holds) &&
+         (!type.condition || (*type.condition)(value) != 0);
+}
+
+bool Shape::has_vectors() const {
+  return std::ranges::any_of(operands, [&](const Type* type) {
+    return type->view && description->is_vector(*type->view);
+  });
+}
 
 const Effects& Shape::effects() const {
   std::call_once(once_, [this] { effects_ = std::make_unique<Effects>(elaborate(*this)); });

@@ -22,18 +22,23 @@ struct View {
   uint16_t stride = 1;  // Cells in a register.
   uint16_t low = 0;
   uint16_t width = 0;
-  bool zeroes = false;             // Whether a write clears the rest of the register.
-  std::vector<std::string> names;  // Empty for a register that has no such part.
+  bool zeroes = false;                  // Whether a write clears the rest of the register.
+  std::vector<std::string> names;       // Empty for a register that has no such part.
+  std::vector<std::string> texts = {};  // As instructions have them.
+
+  size_t index(Cell cell) const { return (cell - first) / stride; }
 };
 
 struct Register {
   const View* view = nullptr;
   Cell cell = 0;
 
-  const std::string& name() const { return view->names[(cell - view->first) / view->stride]; }
+  const std::string& name() const { return view->names[view->index(cell)]; }
+  const std::string& text() const { return view->texts[view->index(cell)]; }
 };
 
 struct Type;
+class Formula;
 
 // Fixed text, and then perhaps an operand. If that has its usual value, both may be left out.
 struct Piece {
@@ -63,7 +68,12 @@ struct Type {
   bool may_be_symbol = false;
   bool may_have_offset = true;
   size_t variants = 1;
+  std::shared_ptr<const Formula> condition = {};  // What else must hold of an integer.
+  size_t reach = 0;  // A label is at most so many instructions away, unless this is 0.
 };
+
+// Whether the value, which is cut to the type's width, is one of its integers.
+bool fits(const Type& type, uint64_t value);
 
 // An instruction with one alternative chosen for each pattern, so that only registers and integers
 // are left as operands.
@@ -76,6 +86,7 @@ class Shape {
 
   const Effects& effects() const;
   std::vector<std::string> features() const;
+  bool has_vectors() const;  // Or reals: operands in the registers that these are passed in.
   std::string name() const;  // The text, with types in place of operands.
 
  private:
@@ -94,16 +105,24 @@ struct Convention {
   std::vector<Register> results;
   std::vector<Register> vector_results;
   std::vector<Register> saved;
-  uint64_t argument_bits = 0;  // What a narrower integer is extended to.
+  Register link;            // Where a call leaves its return address, if not on the stack.
+  Register result_address;  // If the address for a result in memory comes here, it is not returned.
+  uint64_t argument_runs = 0;
+  uint64_t argument_area = 0;
+  std::shared_ptr<const Formula> float_form;  // The 64 bits that a register has for a float.
+  uint64_t argument_bits = 0;                 // What a narrower integer is extended to.
   uint64_t result_bits = 0;
-  std::string wide_vectors;  // The feature without which a vector register holds 128 bits.
+  std::string wide_vectors;       // The feature without which a vector register holds 128 bits.
+  uint64_t distinct_results = 0;  // No instruction writes one register through two operands.
+  // For rewrites in LLVM's code.
+  std::string status;            // As LLVM prints the register that has all flags.
+  std::vector<Register> unread;  // Flags that no instruction reads.
   // For the code generator.
   std::vector<Register> allocated;  // The first are used first.
   std::vector<Register> scratch;    // Any rule may change these.
-  Register link;                    // Where a call leaves its return address, if not on the stack.
   Register frame_pointer;
   Register base_pointer;   // Keeps the frame's address while the stack pointer moves.
-  Register jump_register;  // Holds the target of a tail call.
+  Register jump_register;  // Holds the target of a tail call. Without one there are none.
 };
 
 // Turns what other assemblers accept into what LLVM's does.
@@ -125,6 +144,12 @@ class Description {
   const std::deque<Shape>& shapes(size_t instruction) const;
 
   std::optional<Register> find_register(std::string_view name) const;
+
+  bool is_flag(size_t cell) const { return cell_widths[cell] < 8; }
+  bool is_vector(const View& view) const {
+    return !convention.vector_arguments.empty() &&
+           convention.vector_arguments[0].view->first == view.first;
+  }
 
   std::string triple;
   std::string register_prefix;
@@ -148,6 +173,9 @@ class Description {
 // not empty, which is checked whole.
 Result<std::unique_ptr<Description>> load_target(std::string_view architecture,
                                                  const fs::path& file = {});
+
+// A user's file, which may include the built-in ones by their paths from targets/.
+Result<std::unique_ptr<Description>> load_file(std::string_view architecture, const fs::path& file);
 
 // Reads a file that is built in, by its path from the root of the source.
 Result<std::string> read_built_in(const fs::path& path);

@@ -46,6 +46,11 @@ struct Effects {
   Transfer transfer = Transfer::None;
   term::Term transfers = 0;
   term::Term target = 0;
+
+  bool always(term::Term claim) const {
+    return nodes[claim].op == term::Op::Constant && nodes[claim].value == 1;
+  }
+  bool always_returns() const { return transfer == Transfer::Return && always(transfers); }
 };
 
 }  // namespace hone::machine

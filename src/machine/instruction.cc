@@ -26,14 +26,15 @@ std::optional<__int128> take_number(std::string_view& text) {
 std::optional<Operand> take_register(std::string_view& text, const View& view) {
   const auto* end = std::ranges::find_if(
       text, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '_'; });
-  const auto name = std::ranges::find(view.names, std::string_view(text.begin(), end));
-  if (end == text.begin() || name == view.names.end()) return {};
+  const auto name = std::ranges::find(view.texts, std::string_view(text.begin(), end));
+  if (end == text.begin() || name == view.texts.end()) return {};
   text.remove_prefix(name->size());
-  return Operand{view.first + (view.stride * static_cast<uint64_t>(name - view.names.begin()))};
+  return Operand{view.first + (view.stride * static_cast<uint64_t>(name - view.texts.begin()))};
 }
 
 std::optional<Operand> take_integer(std::string_view& text, const Type& type) {
-  if (type.may_be_symbol && skip(text, "S")) {
+  // In a rewrite, a symbol stands for any offset.
+  if ((type.may_be_symbol || type.width == term::kMaxWidth) && skip(text, "N")) {
     const auto symbol = take_number(text);
     if (!symbol || *symbol < 0 || *symbol >= __int128{kHole}) return {};
     if (!type.may_have_offset) return Operand{0, static_cast<uint32_t>(*symbol)};
@@ -45,7 +46,7 @@ std::optional<Operand> take_integer(std::string_view& text, const Type& type) {
   const auto holds = [&](const auto& range) {
     return range.first <= value && value <= range.second;
   };
-  if (!value || std::ranges::none_of(type.ranges, holds)) return {};
+  if (!value || std::ranges::none_of(type.ranges, holds) || !fits(type, *value)) return {};
   return Operand{static_cast<uint64_t>(*value) & term::ones(type.width)};
 }
 
@@ -98,7 +99,7 @@ std::optional<Instruction> match(const Shape& shape, std::string_view text,
 std::string integer_text(Operand operand, const Type& type, std::span<const std::string> symbols) {
   if (operand.symbol != kNoSymbol) {
     const std::string name = operand.symbol < symbols.size() ? symbols[operand.symbol]
-                                                             : formatted("S{}", operand.symbol);
+                                                             : formatted("N{}", operand.symbol);
     return operand.value == 0 ? name
                               : formatted("{}{:+}", name, static_cast<int64_t>(operand.value));
   }
@@ -112,12 +113,24 @@ std::string integer_text(Operand operand, const Type& type, std::span<const std:
 
 }  // namespace
 
+bool clashes(const Instruction& instruction) {
+  if (instruction.shape->description->convention.distinct_results == 0) return false;
+  const std::vector<Write>& writes = instruction.shape->effects().writes;
+  return std::ranges::any_of(writes, [&](const Write& one) {
+    return std::ranges::any_of(writes, [&](const Write& other) {
+      return 0 <= one.place.operand && one.place.operand < other.place.operand &&
+             instruction.cell(one.place) == instruction.cell(other.place);
+    });
+  });
+}
+
 std::optional<Instruction> match(const Description& description, std::string_view text,
                                  std::span<const Hole> holes) {
   const auto [first, end] = description.by_mnemonic.equal_range(text.substr(0, text.find(' ')));
   for (auto form = first; form != end; ++form) {
     for (const Shape& shape : description.shapes(form->second)) {
-      if (auto instruction = match(shape, text, holes)) return instruction;
+      auto instruction = match(shape, text, holes);
+      if (instruction && (!holes.empty() || !clashes(*instruction))) return instruction;
     }
   }
   return {};
@@ -133,7 +146,7 @@ std::string print(const Instruction& instruction, std::span<const std::string> s
     if (piece.operand < 0) continue;
     if (const Type& type = *shape.operands[piece.operand]; type.view) {
       text += shape.description->register_prefix;
-      text += Register{&*type.view, static_cast<Cell>(operand.value)}.name();
+      text += Register{&*type.view, static_cast<Cell>(operand.value)}.text();
     } else {
       text += integer_text(operand, type, symbols);
     }

@@ -25,6 +25,9 @@ struct Instruction {
   bool operator==(const Instruction&) const = default;
 };
 
+// Whether the machine leaves open what it does with these registers.
+bool clashes(const Instruction& instruction);
+
 // In a text, this byte and a number after it stand for an operand that is not known yet. In the
 // instruction it has that number, and kHole for a symbol.
 inline constexpr char kHoleByte = '\1';
@@ -36,7 +39,7 @@ struct Hole {
 };
 
 // The first instruction that assembles to this text, whose words are one space apart. Symbols are
-// written S0, S1 and so on.
+// written N0, N1 and so on.
 std::optional<Instruction> match(const Description& description, std::string_view text,
                                  std::span<const Hole> holes = {});
 

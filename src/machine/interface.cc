@@ -2,11 +2,17 @@
 
 #include <algorithm>
 
+#include "machine/formula.h"
 #include "support/text.h"
 
 namespace hone::machine {
 
 using term::kMaxWidth;
+
+uint64_t as_held(const Convention& convention, const Port& port, uint64_t value) {
+  if (port.is_real && port.extended_to != 0) return (*convention.float_form)(value);
+  return port.is_signed ? term::as_signed(value, port.width) : value;
+}
 
 std::vector<Port> ports_of(const Register& where, unsigned width, const std::string& name) {
   std::vector<Port> ports;

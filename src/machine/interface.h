@@ -14,7 +14,7 @@ struct Port {
   unsigned width = 0;
   unsigned extended_to = 0;  // Beyond this and `width`, the bits are junk.
   bool is_signed = false;
-  bool is_real = false;
+  bool is_real = false;  // If it is extended, it is a float in the convention's form.
   bool is_restrict = false;
   uint64_t alignment = 1;  // Of what a pointer points at.
 
@@ -32,6 +32,9 @@ struct Interface {
   // Languages leave open which of two NaNs an operation returns.
   bool allows_any_nan = false;
 };
+
+// What an input's place holds for a value, up to `extended_to`.
+uint64_t as_held(const Convention& convention, const Port& port, uint64_t value);
 
 // One for each cell that holds some of the register's lowest `width` bits.
 std::vector<Port> ports_of(const Register& where, unsigned width, const std::string& name);

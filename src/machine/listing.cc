@@ -37,11 +37,8 @@ Result<std::vector<size_t>> successors(const Listing& listing, size_t at, const 
       table = &listing.symbols[operand.symbol];
   }
   const Effects& effects = line.instruction->shape->effects();
-  const auto always = [&](term::Term claim) {
-    return effects.nodes[claim].op == term::Op::Constant && effects.nodes[claim].value == 1;
-  };
   std::vector<size_t> next;
-  if (always(effects.traps)) return next;
+  if (effects.always(effects.traps)) return next;
   if (effects.transfer == Transfer::Call) return refuse(line, "a call");
   if (effects.transfer == Transfer::Jump) {
     if (const auto target = direct_target(*line.instruction)) {
@@ -56,7 +53,7 @@ Result<std::vector<size_t>> successors(const Listing& listing, size_t at, const 
       return refuse(line, "a tail call, or a jump without a table");
     }
   }
-  if (!always(effects.transfers)) next.push_back(at + 1);
+  if (!effects.always(effects.transfers)) next.push_back(at + 1);
   return next;
 }
 

@@ -1,45 +1,61 @@
-// The registry: the only code that names a target.
+// The descriptions that are built in, and those that users bring.
+#include "support/targets.h"
+
 #include "machine/description.h"
 
 namespace hone::machine {
 namespace {
 
-using Entry = std::pair<std::string_view, std::string_view>;
+using File = std::pair<std::string_view, std::string_view>;
 
-// By LLVM's name for the architecture.
-constexpr Entry kTargets[] = {{"x86_64", "targets/x86-64/machine.hone"}};
-
-constexpr Entry kFiles[] = {
+constexpr File kFiles[] = {
 #include <descriptions.inc>
 };
 
-Result<fs::path> description_of(std::string_view architecture) {
-  const auto* target = std::ranges::find(kTargets, architecture, &Entry::first);
-  if (target == std::end(kTargets)) return bad_input("Hone has no description of {}", architecture);
-  return target->second;
+Result<fs::path> folder_of(std::string_view architecture) {
+  const targets::Entry* target = targets::find(architecture);
+  if (target == nullptr) return bad_input("Hone has no description of {}", architecture);
+  return fs::path("targets") / target->name;
+}
+
+Result<std::string> read_any(const fs::path& folder, const fs::path& path) {
+  if (is_file(path)) return read_file(path);
+  const auto built_in = read_built_in("targets" / path.lexically_relative(folder));
+  return built_in ? built_in : read_file(path);
 }
 
 }  // namespace
 
 Result<std::string> read_built_in(const fs::path& path) {
-  const auto* file = std::ranges::find(kFiles, path.lexically_normal().string(), &Entry::first);
+  const auto* file = std::ranges::find(kFiles, path.lexically_normal().string(), &File::first);
   if (file == std::end(kFiles)) return failure("{} is not built in", path.string());
   return std::string(file->second);
 }
 
 Result<std::string> built_in_file(std::string_view architecture, const std::string& name) {
-  return read_built_in(HONE_TRY(description_of(architecture)).replace_filename(name));
+  return read_built_in(HONE_TRY(folder_of(architecture)) / name);
+}
+
+Result<std::unique_ptr<Description>> load_file(std::string_view architecture,
+                                               const fs::path& file) {
+  const fs::path path = file.has_parent_path() ? file : "." / file;
+  auto description =
+      HONE_TRY(Description::load(path, std::bind_front(read_any, path.parent_path())));
+  const targets::Entry* target = targets::find(architecture);
+  if (description->convention.stack.view == nullptr ||
+      (target == nullptr ? !description->triple.starts_with(architecture)
+                         : targets::find(description->triple) != target))
+    return bad_input("{}: this must set 'stack', and a 'triple' for {}", file.string(),
+                     target == nullptr ? architecture : target->architecture);
+  return description;
 }
 
 Result<std::unique_ptr<Description>> load_target(std::string_view architecture,
                                                  const fs::path& file) {
-  if (file.empty()) return Description::load(HONE_TRY(description_of(architecture)), read_built_in);
-  auto description = HONE_TRY(Description::load(file, read_file));
+  if (file.empty())
+    return Description::load(HONE_TRY(folder_of(architecture)) / "machine.hone", read_built_in);
+  auto description = HONE_TRY(load_file(architecture, file));
   HONE_CHECK(description->check());
-  if (description->convention.stack.view == nullptr ||
-      !description->triple.starts_with(architecture))
-    return bad_input("{}: this must set 'stack', and a 'triple' for {}", file.string(),
-                     architecture);
   return description;
 }
 

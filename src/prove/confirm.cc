@@ -102,8 +102,8 @@ class Confirmer {
   // What is wrong with an access, if anything.
   std::string note(const Touch& touch, size_t line, uint64_t stack, Run& run) const {
     const auto [offset, object] = object_at(touch.address);
-    if (!task_.is_region && touch.address - (stack_ - kMaxFrameBytes) <
-                                static_cast<uint64_t>(kMaxFrameBytes + start_.frame_end))
+    if (const auto distance = static_cast<int64_t>(touch.address - stack_);
+        !task_.is_region && distance >= -kMaxFrameBytes && start_.is_own(distance))
       return touch.address < stack - start_.convention.red_zone ? "reaches below the red zone" : "";
     if (object != nullptr && object->any().constant && offset + touch.bytes <= object->size)
       return touch.is_store ? "writes to a constant" : "";
@@ -160,7 +160,7 @@ class Confirmer {
       const bool returns = outcome.target &&
                            line.instruction->shape->effects().transfer == machine::Transfer::Return;
       at = outcome.target ? line_at(version, *outcome.target) : *at + 1;
-      if (returns && outcome.target != initial_.memory.load(stack_, 8))
+      if (returns && outcome.target != value(start_.return_address()))
         fault = "returns to another address";
       if (!returns && !at) fault = "jumps to no label";
       if (!fault.empty()) run.fault = formatted("{} at {}: {}", fault, line.where, line.text);

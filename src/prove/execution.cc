@@ -159,7 +159,7 @@ class Executor {
     machine::execute(*instruction, *this, values_);
     if (!follow_stack(stack) || terms_.is(values_[instruction->shape->effects().traps], 1)) return;
     if (instruction->shape->effects().transfer == Transfer::Return) {
-      hazard(terms_.both(leaves_, terms_.negate(terms_.equal(target_, start_.slot(0)))),
+      hazard(terms_.both(leaves_, terms_.negate(terms_.equal(target_, start_.return_address()))),
              "a return to another address");
       branch(returned_, leaves_);
       returned_.back().slots.clear();

@@ -30,8 +30,7 @@ void Memory::locate(Place& place, term::Sum sum) const {
   };
   if ((start_.origins(place.address) & kFromStack) != 0) {
     // The caller's frame is like any other memory.
-    place.is_in_frame =
-        frame_offset(place.address).value_or(0) < std::max<int64_t>(1, start_.frame_end);
+    place.is_in_frame = start_.is_own(frame_offset(place.address).value_or(-1));
     sum.add(terms_.sum(start_.stack), -1);
   } else if (std::ranges::count_if(sum.factors, is_root) == 1) {
     const auto root = std::ranges::find_if(sum.factors, is_root);

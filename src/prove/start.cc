@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "machine/formula.h"
+
 namespace hone::prove {
 namespace {
 
@@ -39,8 +41,10 @@ Term Start::aligned(uint64_t alignment, std::optional<uint64_t> usual_value) {
 
 void Start::add_input(const machine::Port& port) {
   const Term value = port.alignment > 1 ? aligned(port.alignment, {}) : terms.variable(port.width);
-  const Term extended = terms.extend(port.is_signed ? Op::SExt : Op::ZExt, value,
-                                     std::max(port.width, port.extended_to));
+  const Term extended = port.is_real && port.extended_to != 0
+                            ? (*convention.float_form)(terms, {&value, 1})
+                            : terms.extend(port.is_signed ? Op::SExt : Op::ZExt, value,
+                                           std::max(port.width, port.extended_to));
   const auto offset = static_cast<int64_t>(port.offset);
   if (!port.cell) slot(offset);
   Term& home = port.cell ? cells[*port.cell] : slots[offset];

@@ -36,6 +36,16 @@ class Start {
   // The 8 bytes at a multiple of 8 from the stack pointer.
   Term slot(int64_t offset);
 
+  Term return_address() {
+    return convention.link.view != nullptr ? cells[convention.link.cell] : slot(0);
+  }
+
+  // Whether the function may change the byte at this offset from the stack pointer as it likes.
+  bool is_own(int64_t offset) const {
+    return offset < 0 ||
+           (offset < frame_end && std::cmp_greater_equal(offset, convention.argument_area));
+  }
+
   Term address_of(size_t version, uint32_t index, int depth = 0);
   Term integer(size_t version, machine::Operand operand, unsigned width);
   Term read(Term address, unsigned width) {

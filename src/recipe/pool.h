@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "recipe/recipe.h"
+#include "support/targets.h"
 #include "support/text.h"
 
 namespace hone::pool {
@@ -22,15 +23,7 @@ struct Pass {
   std::string_view options = {};   // LLVM options that hold while it runs.
 };
 
-enum Target : uint8_t { kX86 = 1, kArm = 2, kAArch64 = 4, kRiscV = 8, kWasm = 16, kOther = 32 };
-
-// Targets that the differential tests do not run on get passes and few settings.
-inline constexpr unsigned kTested = kX86 | kArm | kAArch64 | kRiscV | kWasm;
-inline constexpr unsigned kNative = kTested & ~kWasm;
-inline constexpr unsigned kTimed = kX86 | kAArch64;
-inline constexpr unsigned kAny = kTested | kOther;
-
-Target target_of(std::string_view triple);
+using Target = targets::Kind;
 
 enum class Effect : uint8_t {
   Skip,       // Leaves out the code generator's pass that the argument names.

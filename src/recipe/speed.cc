@@ -5,6 +5,7 @@ namespace hone::pool {
 namespace {
 
 using enum Effect;
+using namespace targets;
 
 // clang-format off
 constexpr Setting kLoopSettings[] = {
@@ -12,9 +13,9 @@ constexpr Setting kLoopSettings[] = {
   {"group=jam:3", 1, kTimed, Special, "", kOuter},
   {"group=jam:4", 20, kTimed, Special, "", kOuter},
   {"group=jam:8", 2, kTimed, Special, "", kOuter},
-  {"group=scan:8", 3, kX86, Special, "", kInnermost},
-  {"group=scan:16", 60, kX86, Special, "", kInnermost},
-  {"group=scan:32", 5, kX86, Special, "", kInnermost},
+  {"group=scan:8", 3, kWithByteMasks, Special, "", kInnermost},
+  {"group=scan:16", 60, kWithByteMasks, Special, "", kInnermost},
+  {"group=scan:32", 5, kWithByteMasks, Special, "", kInnermost},
   {"group=strip:16", 2, kTimed, Special, "", kOuter},
   {"group=strip:64", 4, kTimed, Special, "", kOuter},
   {"group=strip:256", 3, kTimed, Special, "", kOuter},

@@ -205,7 +205,7 @@ class Reader {
       }
       const Sum& value = sums.emplace_back(HONE_TRY(sum(words)));
       text += value.names.empty() ? formatted(" {}", static_cast<int64_t>(value.constant))
-                                  : formatted(" S{}", sums.size() - 1);
+                                  : formatted(" N{}", sums.size() - 1);
     }
     auto found = match(description_, text);
     if (!found)

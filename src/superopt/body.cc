@@ -19,10 +19,6 @@ Transfer transfer_of(const Line& line) {
   return line.instruction ? line.instruction->shape->effects().transfer : Transfer::None;
 }
 
-bool always(const machine::Effects& effects, term::Term claim) {
-  return effects.nodes[claim].op == term::Op::Constant && effects.nodes[claim].value == 1;
-}
-
 Cells cells_of(const machine::Register& where) {
   return cell_range(where.cell, where.view->stride);
 }
@@ -35,13 +31,14 @@ bool reads_flags(const machine::Listing& listing, size_t first) {
     if (!line.instruction || transfer_of(line) != Transfer::None) break;
   }
   if (code.empty()) return false;
-  const auto& widths = code[0].shape->description->cell_widths;
-  Bits live(widths.size());
+  const machine::Description& description = *code[0].shape->description;
+  Bits live(description.cell_widths.size());
   for (size_t cell = 0; cell < live.size(); ++cell)
-    live[cell] = widths[cell] == 1 ? 0 : ~uint64_t{0};
+    live[cell] = description.is_flag(cell) ? 0 : ~uint64_t{0};
   for (size_t at = code.size(); at-- > 0;) step_back(code[at], live);
-  return std::ranges::any_of(std::views::iota(size_t{0}, live.size()),
-                             [&](size_t cell) { return widths[cell] == 1 && live[cell] != 0; });
+  return std::ranges::any_of(std::views::iota(size_t{0}, live.size()), [&](size_t cell) {
+    return description.is_flag(cell) && live[cell] != 0;
+  });
 }
 
 // Lines without what the new code makes wrong or useless.
@@ -106,7 +103,7 @@ void Body::find_callers() {
     }
   }
   for (const auto& [name, where] : description_.registers) {
-    if (!is_called || (written & cells_of(where)) != 0 || description_.cell_widths[where.cell] == 1)
+    if (!is_called || (written & cells_of(where)) != 0 || description_.is_flag(where.cell))
       writable |= cells_of(where);
   }
   writable &= ~cells_of(description_.convention.stack);
@@ -117,14 +114,14 @@ std::vector<size_t> Body::successors(size_t line) const {
   const size_t next = line + 1 < end_ ? line + 1 : kElsewhere;
   if (!instruction) return {next};
   const machine::Effects& effects = instruction->shape->effects();
-  if (always(effects, effects.traps) || effects.transfer == Transfer::Return) return {};
+  if (effects.always(effects.traps) || effects.always_returns()) return {};
   if (effects.transfer != Transfer::Jump) return {next};
   const auto target = direct_target(*instruction);
   size_t to = kElsewhere;
   if (target && target->symbol != machine::kNoSymbol && target->value == 0)
     to = listing_.symbols[target->symbol].line.value_or(to);
   if (to < first_ || to >= end_) to = kElsewhere;
-  return always(effects, effects.transfers) ? std::vector{to} : std::vector{to, next};
+  return effects.always(effects.transfers) ? std::vector{to} : std::vector{to, next};
 }
 
 // Before each line, from the first. A call may read any register, so that no convention matters.
@@ -138,15 +135,14 @@ std::vector<Bits> Body::liveness() const {
   }
   Bits at_call = all;
   for (size_t cell = 0; cell < all.size(); ++cell) {
-    if (description_.cell_widths[cell] == 1 && !has_own_convention_) at_call[cell] = 0;
+    if (description_.is_flag(cell) && !has_own_convention_) at_call[cell] = on_return[cell];
   }
   const auto before = [&](size_t line, const std::vector<Bits>& known) {
     const auto& instruction = listing_.lines[line].instruction;
     if (!instruction) return Bits(all);
     const Transfer transfer = transfer_of(listing_.lines[line]);
-    if (transfer == Transfer::Call || transfer == Transfer::Return)
-      return transfer == Transfer::Call ? at_call : on_return;
-    Bits live(all.size());
+    if (transfer == Transfer::Call) return at_call;
+    Bits live = transfer == Transfer::Return ? on_return : Bits(all.size());
     for (const size_t next : successors(line))
       std::ranges::transform(live, next == kElsewhere ? all : known[next - first_], live.begin(),
                              std::bit_or());
@@ -184,7 +180,7 @@ std::vector<Region> Body::regions(size_t most) const {
     const Cells writes = written_by(*line.instruction);
     if (effects.transfer != Transfer::None || (writes & ~writable) != 0 ||
         (writes == 0 && effects.accesses.empty()) || effects.writes.size() > kMaxWrites ||
-        (has_vectors(*line.instruction->shape) && !is_described))
+        (line.instruction->shape->has_vectors() && !is_described))
       continue;
     if (found.empty() || found.back().end != at || !line.follows_directly ||
         at - found.back().first == most)

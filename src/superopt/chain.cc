@@ -110,7 +110,7 @@ class Chain {
 
   // The fewest low bits of a register that the code after the window needs.
   uint64_t mask_needed(const Rows& rows, size_t cell) const {
-    if (has(space_.flags, cell)) return 1;
+    if (has(space_.flags, cell)) return ones(8);
     for (const unsigned width : {8, 16, 32}) {
       Rows changed = rows;
       Row* next = runner_.workspace.scratch.get();

@@ -47,11 +47,6 @@ inline Cells written_by(std::span<const machine::Instruction> code) {
   return cells;
 }
 
-inline bool has_vectors(const machine::Shape& shape) {
-  return std::ranges::any_of(shape.operands,
-                             [](const auto* type) { return type->view && type->view->stride > 1; });
-}
-
 // A cell of an operand, or else one of the machine.
 struct Spot {
   uint8_t operand;

@@ -24,7 +24,8 @@ constexpr double kNoiseCycles = 0.4;
 
 bool has_jumps(const Instructions& code) {
   return std::ranges::any_of(code, [](const auto& each) {
-    return each.shape->effects().transfer == machine::Transfer::Jump;
+    const machine::Effects& effects = each.shape->effects();
+    return effects.transfer != machine::Transfer::None && !effects.always_returns();
   });
 }
 
@@ -87,9 +88,7 @@ class Improver {
     const auto is_wide = [&](const machine::Instruction& instruction) {
       return instruction.shape->effects().writes.size() > kMaxWrites;
     };
-    const auto is_return = [](const auto& each) {
-      return each.shape->effects().transfer == machine::Transfer::Return;
-    };
+    const auto is_return = [](const auto& each) { return each.shape->effects().always_returns(); };
     const auto exit = std::ranges::find_if(code_, is_return);
     if (exit == code_.end() || code_.size() > kMaxWholeLines || !body_.can_be_replaced())
       return false;

@@ -46,7 +46,8 @@ class Meaning {
 
   Value read(Cell cell) {
     const auto& widths = code_.opcode->shape->description->cell_widths;
-    const auto width = static_cast<uint8_t>(cell < widths.size() ? widths[cell] : kMaxWidth);
+    const Cell like = cell < kOperandCells ? cell : code_.values[spot_of(cell).operand];
+    const auto width = static_cast<uint8_t>(like < widths.size() ? widths[like] : kMaxWidth);
     const size_t row = std::ranges::find(rows, cell, &Source::cell) - rows.begin();
     if (row == rows.size()) rows.push_back({cell, {Op::Variable, width, 0, 0, 0, {}}});
     return {ones(width), static_cast<uint16_t>(row)};

@@ -82,7 +82,11 @@ bool Maker::integer(Code& code, size_t operand, const Code* model) {
   } else if (!own && operand + 1 == opcode.count && opcode.count > 3 && dice_.percent(50)) {
     value = 0;
   }
-  return set(code, operand, value);
+  if (set(code, operand, value)) return true;
+  if (type.ranges.empty()) return false;
+  const auto [first, last] = type.ranges[0];
+  return last - first < __int128{kMaxWidth} &&
+         set(code, operand, first + dice_.below(last - first + 1));
 }
 
 bool Maker::adjust(Code& code, size_t operand) {

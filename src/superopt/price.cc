@@ -57,12 +57,13 @@ std::optional<Price> price_of(const assembly::Assembler& assembler,
     const auto cost = assembler.cost(instruction);
     if (!cost) return {};
     price.bytes += cost->bytes;
-    const machine::Transfer transfer = instruction.shape->effects().transfer;
-    if (transfer != machine::Transfer::Return) {
+    const machine::Effects& effects = instruction.shape->effects();
+    if (!effects.always_returns()) {
       ++price.instructions;
       schedule(instruction, *cost, stretch);
     }
-    if (transfer != machine::Transfer::None) price.cycles += std::exchange(stretch, {}).cycles();
+    if (effects.transfer != machine::Transfer::None)
+      price.cycles += std::exchange(stretch, {}).cycles();
   }
   price.cycles += stretch.cycles();
   return price;

@@ -79,7 +79,8 @@ void add_operands(Opcode& opcode) {
         return range.first <= -__int128{term::sign_bit(bits)} &&
                range.second >= term::ones(bits - 1);
       };
-      if (std::ranges::any_of(type.ranges, holds)) opcode.slots[at].plain_bits = bits;
+      if (!type.condition && std::ranges::any_of(type.ranges, holds))
+        opcode.slots[at].plain_bits = bits;
     }
     const auto is_small = [](const auto& range) { return range.first >= 0 && range.second < 256; };
     if (!type.ranges.empty() && std::ranges::all_of(type.ranges, is_small)) opcode.choice = at;
@@ -109,7 +110,7 @@ void add_uses(Opcode& opcode, const Effects& effects) {
 void add_results(Opcode& opcode, const Effects& effects) {
   std::vector<Term> results;
   for (const machine::Write& write : effects.writes) {
-    if (effects.nodes[write.value].width > 1) results.push_back(write.value);
+    if (effects.nodes[write.value].width >= 8) results.push_back(write.value);
   }
   for (const machine::Access& access : effects.accesses) results.append_range(access.stored);
   unsigned width = 8 * opcode.access_bytes;
@@ -141,13 +142,12 @@ void add_order(Opcode& opcode) {
 
 std::optional<Opcode> derive(const Shape& shape) {
   const Effects& effects = shape.effects();
-  const term::Node& traps = effects.nodes[effects.traps];
   if (effects.transfer != machine::Transfer::None || shape.operands.size() > kMaxOperands ||
-      (traps.op == Op::Constant && traps.value == 1) ||
+      effects.always(effects.traps) ||
       std::ranges::contains(effects.inputs, Source::Next, &machine::Input::source))
     return {};
   Opcode opcode = {.count = static_cast<uint8_t>(shape.operands.size()), .shape = &shape};
-  opcode.is_vector = has_vectors(shape);
+  opcode.is_vector = shape.has_vectors();
   add_operands(opcode);
   add_uses(opcode, effects);
   opcode.first_fixed = opcode.fixed_writes == 0 ? 0 : std::countr_zero(opcode.fixed_writes);
@@ -168,12 +168,18 @@ machine::Instruction sample(const Opcode& opcode, bool is_long) {
   for (uint8_t at = 0; at < opcode.count; ++at) {
     const Type& type = *opcode.slots[at].type;
     if (type.view) {
-      instruction.operands.push_back({type.view->first + (uint64_t{type.view->stride} * (at % 4))});
+      Cells named = opcode.slots[at].registers;
+      for (size_t skipped = 0; skipped < at % 4 && !std::has_single_bit(named); ++skipped)
+        named &= named - 1;
+      instruction.operands.push_back({static_cast<uint64_t>(std::countr_zero(named))});
     } else if (type.ranges.empty()) {
       instruction.operands.push_back({0, 0});
     } else {
-      const uint64_t large = is_long && fits(type, 0x1234) ? 0x1234 : 2;
-      instruction.operands.push_back({is_long || at == opcode.choice ? large : 0});
+      const uint64_t usual = is_long || at == opcode.choice ? 2 : 0;
+      const std::array<uint64_t, 4> values = {is_long ? 0x1234 : usual, usual, 1,
+                                              static_cast<uint64_t>(type.ranges[0].first)};
+      instruction.operands.push_back({*std::find_if(
+          values.begin(), values.end() - 1, [&](uint64_t value) { return fits(type, value); })});
     }
   }
   return instruction;
@@ -201,15 +207,6 @@ float weight_of(const Opcode& opcode, size_t relatives) {
 
 }  // namespace
 
-bool fits(const Type& type, uint64_t value) {
-  return std::ranges::any_of(type.ranges, [&](const auto& range) {
-    const auto holds = [&](__int128 number) {
-      return range.first <= number && number <= range.second;
-    };
-    return holds(value) || holds(term::as_signed(value, type.width));
-  });
-}
-
 Repertoire::Repertoire(const machine::Description& description,
                        const assembly::Assembler& assembler)
     : description(description), assembler(assembler) {
@@ -217,8 +214,10 @@ Repertoire::Repertoire(const machine::Description& description,
     if (assembler.has(feature)) features.push_back(feature);
   }
   for (const auto& [name, where] : description.registers) {
-    Cells& file = where.view->stride > 1 ? vectors : scalars;
-    (description.cell_widths[where.cell] == 1 ? flags : file) |= cell_bit(where.cell);
+    if (description.is_flag(where.cell)) flags |= cell_bit(where.cell);
+    if (description.is_vector(*where.view)) vectors |= cell_bit(where.cell);
+    if (where.view->first == description.convention.stack.view->first)
+      scalars |= cell_bit(where.cell);
     vector_cells = std::max<uint8_t>(vector_cells, where.view->stride);
   }
 }
@@ -244,7 +243,7 @@ bool Repertoire::is_proposed(const Opcode& opcode) const {
 void Repertoire::fill(Group& group, bool are_vectors) const {
   for (size_t instruction = 0; instruction < description.instructions.size(); ++instruction) {
     for (const Shape& shape : description.shapes(instruction)) {
-      auto opcode = has_vectors(shape) == are_vectors ? derive(shape) : std::nullopt;
+      auto opcode = shape.has_vectors() == are_vectors ? derive(shape) : std::nullopt;
       if (!opcode) continue;
       const auto cost = assembler.cost(sample(*opcode, false));
       if (!cost) continue;
@@ -296,8 +295,8 @@ const std::deque<Opcode>& Repertoire::opcodes(bool are_vectors) const {
 }
 
 const Opcode* Repertoire::find(const Shape& shape) const {
-  opcodes(has_vectors(shape));
-  const auto& known = groups_[has_vectors(shape) ? 1 : 0].by_shape;
+  opcodes(shape.has_vectors());
+  const auto& known = groups_[shape.has_vectors() ? 1 : 0].by_shape;
   const auto found = known.find(&shape);
   return found == known.end() ? nullptr : found->second;
 }

@@ -40,7 +40,4 @@ class Repertoire {
   mutable std::array<Group, 2> groups_;
 };
 
-// Whether the value, which is cut to the type's width, is one of its integers.
-bool fits(const machine::Type& type, uint64_t value);
-
 }  // namespace hone::superopt

@@ -32,7 +32,7 @@ std::vector<uint64_t> Sampler::registers(Random& random, const Draw& draw) const
     if (!port.cell) continue;
     const uint64_t value = draw(port.width) & ones(port.width) & -port.alignment;
     const uint64_t mask = ones(std::max(port.width, port.extended_to)) << port.low;
-    const uint64_t extended = port.is_signed ? term::as_signed(value, port.width) : value;
+    const uint64_t extended = as_held(description.convention, port, value);
     cells[*port.cell] = (cells[*port.cell] & ~mask) | ((extended << port.low) & mask);
   }
   if (!subject_.is_region)
@@ -82,8 +82,11 @@ std::optional<Sample> Sampler::run(const machine::Listing& listing, size_t entry
   for (std::optional<size_t> at = entry; at && sample.visits.size() < listing.lines.size();) {
     const auto& instruction = listing.lines[*at].instruction;
     if (!instruction) return subject_.is_region ? std::optional(std::move(sample)) : std::nullopt;
-    if (instruction->shape->effects().transfer == machine::Transfer::Return) return sample;
+    const machine::Effects& effects = instruction->shape->effects();
+    const bool may_return = effects.transfer == machine::Transfer::Return;
+    if (effects.always_returns()) return sample;
     const machine::Outcome outcome = interpret(*instruction, surroundings, sample.after);
+    if (may_return && outcome.target) return sample;
     if (outcome.traps ||
         !note(outcome.touched, stack, sample.visits.emplace_back(*at, std::nullopt)))
       return {};

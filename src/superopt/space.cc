@@ -184,6 +184,7 @@ void Space::add_opcodes(const Suite& suite, std::span<const Program> starts, Goa
     if (weight == 0 || (opcode.fixed_writes & ~suite.subject.writable) != 0) return;
     Cells results = opcode.fixed_writes & ~flags;
     if (opcode.result != kNoOperand) results = opcode.slots[opcode.result].registers;
+    if (results != 0 && (results & (repertoire.scalars | repertoire.vectors | flags)) == 0) return;
     if (opcode.stores) results = kMemory;
     if (results != 0) weights[kind_of(std::countr_zero(results))].emplace_back(&opcode, weight);
     if ((opcode.fixed_writes & flags) != 0)

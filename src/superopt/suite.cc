@@ -60,6 +60,8 @@ bool Suite::add_span(Anchor anchor, size_t bytes) {
 
 Result<> Suite::lay_out(std::span<const Sample> samples) {
   const std::vector<Access> accesses = common_accesses(samples);
+  if (!accesses.empty() && subject.repertoire->assembler.has("strict_align"))
+    return failure("its accesses must stay aligned");
   for (auto first = accesses.begin(); first != accesses.end();) {
     int64_t end = first->distance;
     const auto beyond = std::find_if(first, accesses.end(), [&](const Access& access) {

@@ -172,10 +172,8 @@ bool run_in_child(const fs::path& library, size_t count, std::span<const Call> c
 
 Result<> check_host(const machine::Description& description,
                     std::span<const prove::Version> versions) {
-  const assembly::Cpu host = assembly::host_cpu();
-  if (!description.triple.starts_with(host.triple.substr(0, host.triple.find('-'))))
-    return failure("it is for another kind of machine");
-  const auto assembler = HONE_TRY(assembly::Assembler::create(host));
+  if (!assembly::is_host(description.triple)) return failure("it is for another kind of machine");
+  const auto assembler = HONE_TRY(assembly::Assembler::create(assembly::host_cpu()));
   for (const auto& [listing, entry] : versions) {
     for (const machine::Stop& stop : HONE_TRY(flow_from(*listing, entry))) {
       const auto& instruction = listing->lines[stop.line].instruction;

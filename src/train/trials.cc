@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "assembly/source.h"
 #include "simulate/simulate.h"
 #include "support/parallel.h"
 #include "support/process.h"
@@ -18,7 +19,15 @@ constexpr uint64_t kMostOperations = 2'000'000'000;
 
 Trials::Trials(const backend::Target& target, Setup setup, fs::path folder)
     : target_(target), setup_(std::move(setup)), folder_(std::move(folder)) {
+  if (is_emulated_)
+    setup_.flags.insert(setup_.flags.begin(), {formatted("--target={}", target.triple), "-static"});
   while (compilers_.size() < setup_.jobs) compilers_.emplace_back(setup_.settings);
+}
+
+std::string_view Trials::unit() const {
+  if (setup_.goal == Goal::Size) return target_.is_simulated() ? "operations" : "bytes";
+  if (is_emulated_) return "modelled cycles";
+  return is_timed() ? "seconds" : "cycles";
 }
 
 Result<> Trials::clang(std::vector<std::string> arguments, const fs::path& output) const {
@@ -37,13 +46,19 @@ Result<Trials::Behaviour> Trials::execute(size_t program, const fs::path& path,
                                           double seconds) const {
   Command command = {.arguments = setup_.programs[program], .log = "/dev/null"};
   command.arguments[0] = path;
+  if (is_emulated_) command.arguments.emplace(command.arguments.begin(), target_.emulator);
+  std::optional<Meter> meter;
+  if (is_emulated_ && setup_.goal == Goal::Speed)
+    command.environment =
+        meter.emplace(HONE_TRY(Meter::create(cpu_.triple, cpu_.name))).environment();
   const fs::path printed = fs::path(path).concat(".out");
   const Descriptor output(open(printed.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   command.output = output.get();
   const auto began = Clock::now();
   const int status = HONE_TRY(HONE_TRY(Process::start(command)).wait(later(began, seconds)));
   const double taken = seconds_since(began);
-  return Behaviour{status, HONE_TRY(read_file(printed)), taken};
+  const double cost = meter ? kModelledHertz * total_of(meter->samples()) : taken;
+  return Behaviour{status, HONE_TRY(read_file(printed)), cost, taken};
 }
 
 Result<Trials::Behaviour> Trials::simulate(const Build& build) const {
@@ -61,15 +76,17 @@ Result<Trials::Behaviour> Trials::simulate(const Build& build) const {
 
 Result<double> Trials::cost_of(const Build& build, Hash key) const {
   const Behaviour& expected = expected_[build.program];
-  const Behaviour behaviour = HONE_TRY(
-      target_.is_simulated ? simulate(build)
-                           : execute(build.program, path_of(key), 1 + (kPatience * expected.cost)));
+  const Behaviour behaviour =
+      HONE_TRY(target_.is_simulated()
+                   ? simulate(build)
+                   : execute(build.program, path_of(key), 1 + (kPatience * expected.seconds)));
   if (behaviour.status != expected.status || behaviour.output != expected.output)
     return failure("{} does not do what clang's build does", setup_.programs[build.program][0]);
   return setup_.goal == Goal::Size ? static_cast<double>(build.object.size) : behaviour.cost;
 }
 
 Result<> Trials::prepare() {
+  if (is_emulated_) cpu_ = HONE_TRY(assembly::chosen_cpu(setup_.clang, setup_.flags));
   for (size_t program = 0; program < setup_.programs.size(); ++program) {
     const std::string source = fs::path(".") / setup_.programs[program][0];
     const fs::path bitcode = folder_ / "program.bc";
@@ -77,13 +94,17 @@ Result<> Trials::prepare() {
     HONE_CHECK(clang({"-c", "-emit-llvm", source}, bitcode));
     bitcodes_.push_back(HONE_TRY(read_file(bitcode)));
     HONE_CHECK(clang({source}, reference));
+    const auto began = Clock::now();
     const auto first = execute(program, reference, kMostSeconds);
-    if (!first && first.error().exit != Exit::Interrupted)
+    if (!first && first.error().exit != Exit::Interrupted && seconds_since(began) >= kMostSeconds)
       return bad_input("{} must end within {} s", source, kMostSeconds);
     expected_.push_back(HONE_TRY(first));
     if (HONE_TRY(execute(program, reference, kMostSeconds)).output != first->output)
       return bad_input("{} prints something else at each run, so its builds cannot be checked",
                        source);
+    if (first->cost == 0)
+      return bad_input("{} left no counts: it must exit, and {} must load plugins", source,
+                       target_.emulator);
   }
   return {};
 }
@@ -113,7 +134,7 @@ std::vector<Trial> Trials::run(std::span<const backend::Order> orders) {
     for (size_t at = next++; at < orders.size(); at = next++)
       trials[at] = compile(orders[at], compilers_[thread], fresh);
   });
-  in_parallel(setup_.jobs, target_.is_simulated ? 0 : fresh.size(), [&](size_t at) {
+  in_parallel(setup_.jobs, target_.is_simulated() ? 0 : fresh.size(), [&](size_t at) {
     Build& build = builds_.at(fresh[at]);
     const fs::path object = path_of(fresh[at]).concat(".o");
     const auto linked =
@@ -126,6 +147,8 @@ std::vector<Trial> Trials::run(std::span<const backend::Order> orders) {
     Build& build = builds_.at(fresh[at]);
     if (build.cost) build.cost = cost_of(build, fresh[at]);
     build.object.bytes = {};
+    std::error_code ignored;
+    if (!is_timed()) fs::remove(path_of(fresh[at]), ignored);
   });
   for (Trial& trial : trials) {
     for (const Hash key : trial.objects) {

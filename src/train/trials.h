@@ -3,6 +3,8 @@
 
 #include <deque>
 
+#include "assembly/assembler.h"
+#include "emulate/meter.h"
 #include "expand/objects.h"
 #include "recipe/recipe.h"
 #include "support/hash.h"
@@ -38,13 +40,17 @@ class Trials {
   // Times the trial's programs once more.
   Result<> repeat(Trial& trial);
 
-  bool is_timed() const { return setup_.goal == Goal::Speed && !target_.is_simulated; }
+  bool is_timed() const {
+    return setup_.goal == Goal::Speed && !target_.is_simulated() && !is_emulated_;
+  }
+  std::string_view unit() const;
 
  private:
   struct Behaviour {
     int status = 0;
     std::string output;
     double cost = 0;
+    double seconds = 0;  // By the clock.
   };
 
   struct Build {
@@ -63,6 +69,8 @@ class Trials {
   const backend::Target& target_;
   Setup setup_;
   fs::path folder_;
+  bool is_emulated_ = !target_.is_simulated() && is_emulated(target_.triple);
+  assembly::Cpu cpu_;  // If it is emulated.
   std::vector<std::string> bitcodes_;
   std::vector<Behaviour> expected_;
   std::deque<expand::Compiler> compilers_;

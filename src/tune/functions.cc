@@ -16,7 +16,7 @@ search::Space space_for(std::string_view triple) {
   for (const pool::Pass& pass : pool::passes()) space.step_priors.push_back(pass.prior);
   const auto settings = pool::function_settings();
   for (const pool::Setting& setting : settings) {
-    const bool admitted = (setting.targets & pool::target_of(triple)) != 0;
+    const bool admitted = (setting.targets & targets::kind_of(triple)) != 0;
     space.setting_priors.push_back(admitted ? setting.prior : 0);
     space.setting_groups.push_back(
         std::ranges::find(settings, setting.group(), &pool::Setting::group) - settings.begin());

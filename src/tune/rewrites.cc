@@ -24,7 +24,7 @@ double seconds_for_rewrites(const Build& build, std::span<const Record> records,
                             const TuneOptions& options, double seconds) {
   double bytes = 0;
   for (const Record& record : records) {
-    if (pool::target_of(record.target) == pool::kX86)
+    if ((targets::kind_of(record.target) & targets::kDescribed) != 0)
       bytes += static_cast<double>(record.object.size);
   }
   const double harvest = kHarvestingBuilds * build.seconds_without_check();

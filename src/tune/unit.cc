@@ -36,7 +36,7 @@ Choices toggled(Choices settings, uint16_t index) {
 Choices module_settings_for(std::string_view triple) {
   Choices admitted;
   for (uint16_t index = 0; const pool::Setting& setting : pool::module_settings()) {
-    if (setting.prior > 0 && (setting.targets & pool::target_of(triple)) != 0)
+    if (setting.prior > 0 && (setting.targets & targets::kind_of(triple)) != 0)
       admitted.push_back(index);
     ++index;
   }
@@ -119,7 +119,7 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
     module_settings_.clear();
   } else {
     if (pool::has(pool::starts(), start, "defer-inlining")) attempt_->inlining.advise(draft);
-    const pool::Target target = pool::target_of(record_.target);
+    const pool::Target target = targets::kind_of(record_.target);
     const search::Genome usual{.sequence = {}, .settings = pool::usual_function_settings(target)};
     for (uint32_t function = 0; function < survey.size(); ++function) {
       draft.set_genome(function, usual);

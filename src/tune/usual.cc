@@ -24,7 +24,7 @@ void keep_whole(Recipe& recipe, const std::string& shared) {
 }
 
 Recipe guess_recipe(const Record& unit, const std::set<std::string>& shared) {
-  const pool::Target target = pool::target_of(unit.target);
+  const pool::Target target = targets::kind_of(unit.target);
   Recipe recipe{.start = start_sparing(pool::unsearched_start(), shared),
                 .settings = pool::usual_module_settings(target),
                 .functions = {}};

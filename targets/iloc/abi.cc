@@ -1,5 +1,5 @@
 // ILOC's convention. Its C is that of x86-64, whose va_list here always leads to the stack.
-#include "backend/targets.h"
+#include "../abis.h"
 
 namespace hone::backend {
 namespace {
@@ -8,21 +8,22 @@ class Iloc : public Abi {
  public:
   using Abi::Abi;
 
-  Usage place_arguments(std::span<Piece> pieces) const override {
-    const size_t named = std::ranges::find_if(pieces, &Piece::is_variadic) - pieces.begin();
-    Usage usage = Abi::place_arguments(pieces.first(named));
-    for (Piece& piece : pieces.subspan(named)) {
-      piece.offset = (usage.stack_bytes + piece.alignment - 1) & -piece.alignment;
-      usage.stack_bytes = piece.offset + ((std::max<int64_t>(piece.copied_bytes, 8) + 7) & -8);
+  machine::Placer place_arguments(std::span<Piece> pieces) const override {
+    machine::Placer placer(convention);
+    for (Piece& piece : pieces) {
+      if (piece.is_variadic) placer.integers = convention.arguments.size();
+      placer.place(piece);
     }
-    return usage;
+    return placer;
   }
 
-  Ref save_variadic(Builder& builder, const Usage& /*named*/, Ref /*entry*/) const override {
+  Ref save_variadic(Builder& builder, const machine::Placer& /*named*/,
+                    Ref /*entry*/) const override {
     return builder.word(0);
   }
 
-  void start_list(Builder& builder, const Usage& named, Ref /*saved*/, Ref list) const override {
+  void start_list(Builder& builder, const machine::Placer& named, Ref /*saved*/,
+                  Ref list) const override {
     builder.store(list, builder.constant(Type::Int32, 48));
     builder.store(builder.offset(list, 4), builder.constant(Type::Int32, 176));
     const Ref rest = builder.offset(builder.incoming(), named.stack_bytes);
@@ -30,8 +31,6 @@ class Iloc : public Abi {
   }
 
   int64_t list_bytes() const override { return 24; }
-  int64_t return_address_offset() const override { return -8; }
-  int64_t frame_pointer_offset() const override { return -16; }
 
   int64_t enter(const Frame& frame, Writer& writer) const override {
     const machine::Cell stack = convention.stack.cell;

@@ -1,7 +1,7 @@
 // The System V convention for x86-64: variadic functions and frames.
 #include <ranges>
 
-#include "backend/targets.h"
+#include "../abis.h"
 
 namespace hone::backend {
 namespace {
@@ -13,12 +13,12 @@ class SystemV : public Abi {
   using Abi::Abi;
 
   // %al says how many vector registers hold arguments.
-  void add_variadic(Builder& builder, const Usage& usage, Exchange& call) const override {
+  void add_variadic(Builder& builder, const machine::Placer& usage, Exchange& call) const override {
     call.given.emplace_back(builder.constant(Type::Int32, static_cast<int64_t>(usage.vectors)),
                             convention.results[0].cell);
   }
 
-  Ref save_variadic(Builder& builder, const Usage& named, Ref entry) const override {
+  Ref save_variadic(Builder& builder, const machine::Placer& named, Ref entry) const override {
     const Ref area = builder.slot(vector_offset(convention.vector_arguments.size()), 16);
     for (size_t at = named.integers; at < convention.arguments.size(); ++at)
       builder.store(builder.offset(area, integer_offset(at)),
@@ -29,7 +29,8 @@ class SystemV : public Abi {
     return area;
   }
 
-  void start_list(Builder& builder, const Usage& named, Ref saved, Ref list) const override {
+  void start_list(Builder& builder, const machine::Placer& named, Ref saved,
+                  Ref list) const override {
     builder.store(list, builder.constant(Type::Int32, integer_offset(named.integers)));
     builder.store(builder.offset(list, 4),
                   builder.constant(Type::Int32, vector_offset(named.vectors)));
@@ -39,8 +40,6 @@ class SystemV : public Abi {
   }
 
   int64_t list_bytes() const override { return 24; }
-  int64_t return_address_offset() const override { return -8; }
-  int64_t frame_pointer_offset() const override { return -16; }
 
   int64_t enter(const Frame& frame, Writer& writer) const override {
     const machine::Cell stack = convention.stack.cell;

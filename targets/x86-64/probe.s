@@ -5,6 +5,11 @@
   jmp \to
 .endm
 
+# The 12 bytes before each instruction, which this probe does not need.
+.macro hone_arrive
+  .skip 12
+.endm
+
 .macro each_register action
   .irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
     \action mov, \name, \name
@@ -52,7 +57,7 @@
 
 # int hone_run(void *stub) gives 1 if the instruction jumped.
 .text
-.globl hone_run
+.globl hone_run, hone_recover
 hone_run:
   .irp name, rbx, rbp, r12, r13, r14, r15
     push %\name
@@ -79,4 +84,7 @@ hone_next:
     pop %\name
   .endr
   movzbl jumped(%rip), %eax
+
+# After a trap, this restores what the C library needs.
+hone_recover:
   ret

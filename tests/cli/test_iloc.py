@@ -111,10 +111,15 @@ class IlocTest(ProjectTest):
         run = self.result("sieve.iloc")
         self.assertEqual((run["result"], run["cycles"]), (62, result["after"]))
 
-    def test_a_new_instruction_is_selected_and_simulated(self) -> None:
+    def test_a_new_instruction_is_selected_simulated_and_proved(self) -> None:
         self.write("own.hone", _OWN)
         self.write("own.order", "hone-order 1 iloc\nmultiply_add\n")
         self.write("p.c", "long a = 6, b = 7, c = 8;\nint main(void) { return a * b + c; }\n")
         self.shell("hone cc --target=iloc -fhone-description=own.hone -fhone-order=own.order p.c")
         self.assertIn("madd", self.read("p.iloc"))
         self.assertEqual(self.result("p.iloc", "--description own.hone")["result"], 50)
+        prove = "hone rules prove --target iloc --description own.hone --only madd"
+        rule = 'rule madd (d: r, a: r, b: r, c: r) assembles "madd {%s}, {b}, {%s} => {d}"'
+        for first, last, status, verdict in (("a", "c", 0, "1 of 1"), ("c", "a", 1, "may differ")):
+            self.write("own.hone", f"{_OWN}{rule % (first, last)} means d := c + b * a\n")
+            self.assertIn(verdict, self.shell(prove, status).stdout)

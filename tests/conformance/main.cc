@@ -1,25 +1,27 @@
-// hone-conform: runs every form of a description on the real CPU, in the interpreter, in the batch
-// emulator and in the solver, and reports where they disagree.
+// hone-conform: runs every form of a description on the real CPU or under qemu, in the interpreter,
+// in the batch emulator and in the solver, and reports where they disagree.
 #include <malloc.h>
 
 #include <set>
 
+#include "assembly/source.h"
 #include "checks.h"
 #include "cli/common.h"
+#include "compile/driver.h"
 #include "native.h"
 #include "support/format.h"
 #include "support/parallel.h"
-#include "support/text.h"
 #include "term/batch.h"
 
 namespace hone::conformance {
 namespace {
 
-constexpr size_t kSamplesInRun = 1024;
+constexpr size_t kSamplesInRun = 1000;  // A short branch must reach the first stub from the last.
 
 struct Options {
   std::string description;
-  std::string probe = HONE_PROBE;
+  std::string target = assembly::host_cpu().triple;
+  std::string probe;
   std::string only;
   std::vector<std::string> without;
   size_t states = 10'000;
@@ -30,8 +32,8 @@ struct Options {
 
 class Tester {
  public:
-  Tester(const Options& options, const assembly::Assembler& assembler)
-      : options_(options), assembler_(assembler) {}
+  Tester(const Options& options, const assembly::Assembler& assembler, const Runner& runner)
+      : options_(options), assembler_(assembler), runner_(runner) {}
 
   void test(std::span<const machine::Shape* const> shapes) {
     std::vector<Sample> samples;
@@ -56,7 +58,7 @@ class Tester {
       }
     }
     if (samples.empty()) return;
-    const auto records = run_natively(samples, assembler_, options_.probe);
+    const auto records = runner_.run(samples, assembler_);
     for (size_t index = 0; index < samples.size(); ++index) {
       report(*samples[index].instruction.shape,
              records
@@ -79,15 +81,25 @@ class Tester {
 
   const Options& options_;
   const assembly::Assembler& assembler_;
+  const Runner& runner_;
   std::mutex mutex_;
   std::set<const machine::Shape*> failed_;
 };
 
 Result<Exit> run(const Options& options) {
-  assembly::Cpu cpu = assembly::host_cpu();
+  const targets::Entry* target = targets::find(options.target);
+  if (target == nullptr || target->is_simulated())
+    return bad_input("there is no CPU or emulator for {}", options.target);
+  const bool is_host = assembly::is_host(target->triple);
+  assembly::Cpu cpu =
+      is_host ? assembly::host_cpu()
+              : HONE_TRY(assembly::chosen_cpu(clang_path(Language::C),
+                                              {formatted("--target={}", target->triple)}));
+  const Runner runner = HONE_TRY(Runner::create(
+      *target, options.probe.empty() ? fs::path(HONE_ROOT "/targets") / target->name / "probe.s"
+                                     : fs::path(options.probe)));
   for (const std::string& feature : options.without) cpu.features += "-" + feature + ",";
-  const auto description =
-      HONE_TRY(machine::load_target(words(cpu.triple, '-')[0], options.description));
+  const auto description = HONE_TRY(machine::load_target(target->name, options.description));
   const assembly::Assembler assembler = HONE_TRY(assembly::Assembler::create(cpu));
   std::vector<const machine::Shape*> shapes;
   std::map<std::string, size_t> lacking;
@@ -106,7 +118,7 @@ Result<Exit> run(const Options& options) {
     }
   }
   if (shapes.size() + skipped == 0) return bad_input("no form starts with '{}'", options.only);
-  Tester tester(options, assembler);
+  Tester tester(options, assembler, runner);
   const size_t step = std::max<size_t>(1, kSamplesInRun / tester.rounds());
   in_parallel(options.jobs, (shapes.size() + step - 1) / step, [&](size_t run) {
     tester.test(
@@ -114,7 +126,8 @@ Result<Exit> run(const Options& options) {
   });
   for (const auto& [feature, count] : lacking)
     print_line("Skipped {} forms: this CPU lacks {}", count, feature);
-  print_line("{} states for each form, on {}", tester.rounds() * term::kLanes, cpu.name);
+  print_line("{} states for each form, on {}", tester.rounds() * term::kLanes,
+             is_host ? cpu.name : target->emulator);
   print_line("{} passed, {} failed, {} skipped", shapes.size() - tester.failures(),
              tester.failures(), skipped);
   return tester.failures() == 0 ? Exit::Done : Exit::Failed;
@@ -130,6 +143,7 @@ int main(int count, char** arguments) {
   mallopt(M_TOP_PAD, 64 << 20);
   hone::conformance::Options options;
   CLI::App app("Tests a machine description against the CPU.", "hone-conform");
+  app.add_option("--target", options.target, "Default: this machine");
   app.add_option("--description", options.description, "Instead of the built-in one");
   app.add_option("--probe", options.probe, "Assembly that runs one instruction on a state");
   app.add_option("--only", options.only, "Forms whose text starts with this");

@@ -9,7 +9,8 @@
 namespace hone::conformance {
 namespace {
 
-Result<> run(std::vector<std::string> arguments) {
+Result<> execute(std::vector<std::string> arguments, const std::vector<std::string>& more) {
+  arguments.append_range(more);
   Process process = HONE_TRY(Process::start({.arguments = arguments}));
   if (const int status = HONE_TRY(process.wait()))
     return failure("{} ended with {}", arguments[0], status);
@@ -26,24 +27,35 @@ std::string program(std::span<const Sample> samples, const assembly::Assembler& 
     text += formatted(".set HAS_{}, {:d}\n", name, assembler.has(name));
   text += probe;
   text += ".section .stubs,\"ax\"\nhone_target:\nhone_jump hone_taken\n";
-  for (const Sample& sample : samples)
-    text += formatted(".balign {}\n{}\nhone_jump hone_next\n", +HONE_STUB_BYTES,
-                      print(sample.instruction, names()));
+  for (size_t index = 0; index < samples.size(); ++index)
+    text += formatted(".org {}\nhone_arrive\n{}\nhone_jump hone_next\n",
+                      stub_address(index) - HONE_STUBS - HONE_ARRIVAL_BYTES,
+                      print(samples[index].instruction, names()));
   return text;
 }
 
 }  // namespace
 
-Result<std::vector<uint64_t>> run_natively(std::span<const Sample> samples,
-                                           const assembly::Assembler& assembler,
-                                           const fs::path& probe) {
+Result<Runner> Runner::create(const targets::Entry& target, const fs::path& probe) {
+  Runner made(HONE_TRY(TemporaryFolder::create()), HONE_TRY(read_file(probe)));
+  made.clang_ = {clang_path(Language::C), formatted("--target={}", target.triple), "-fno-pie"};
+  if (!assembly::is_host(target.triple)) made.emulator_ = {std::string(target.emulator)};
+  HONE_CHECK(execute(made.clang_, {"-O2", "-c", HONE_ROOT "/tests/conformance/runner.c", "-o",
+                                   made.folder_.path() / "runner.o"}));
+  return made;
+}
+
+Result<std::vector<uint64_t>> Runner::run(std::span<const Sample> samples,
+                                          const assembly::Assembler& assembler) const {
   const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
   const fs::path& work = folder.path();
-  std::ofstream(work / "stubs.s") << program(samples, assembler, HONE_TRY(read_file(probe)));
-  HONE_CHECK(run({clang_path(Language::C), "-no-pie", "-fno-pie", "-fuse-ld=lld", "-o",
-                  work / "runner", work / "stubs.s", HONE_RUNNER,
-                  formatted("-Wl,--defsym=hone_window={:#x},--section-start=.stubs={:#x}",
-                            kAddresses[0], kAddresses[1])}));
+  std::ofstream(work / "stubs.s") << program(samples, assembler, probe_);
+  HONE_CHECK(execute(
+      clang_,
+      {emulator_.empty() ? "-no-pie" : "-static", "-fuse-ld=lld", "-o", work / "runner",
+       work / "stubs.s", folder_.path() / "runner.o",
+       formatted("-Wl,--defsym=hone_window={:#x},--section-start=.stubs={:#x},--image-base={:#x}",
+                 kAddresses[0], kAddresses[1], +HONE_IMAGE)}));
   std::vector<uint64_t> words;
   words.reserve(samples.size() * samples[0].states.size() *
                 (HONE_HEAD_WORDS + HONE_WINDOW_WORDS + samples[0].states[0].cells.size()));
@@ -60,8 +72,8 @@ Result<std::vector<uint64_t>> run_natively(std::span<const Sample> samples,
   char* bytes = reinterpret_cast<char*>(words.data());
   const auto size = static_cast<std::streamsize>(8 * words.size());
   std::ofstream(work / "records").write(bytes, size);
-  HONE_CHECK(run({work / "runner", work / "records", std::to_string(records),
-                  std::to_string(samples[0].states[0].cells.size())}));
+  HONE_CHECK(execute(emulator_, {work / "runner", work / "records", std::to_string(records),
+                                 std::to_string(samples[0].states[0].cells.size())}));
   if (!std::ifstream(work / "records").read(bytes, size))
     return failure("the records are cut short");
   return words;

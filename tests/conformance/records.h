@@ -7,6 +7,8 @@ enum {
   HONE_WINDOW_WORDS = 16,
   HONE_STUBS = 0x20000000,
   HONE_STUB_BYTES = 32,
+  HONE_ARRIVAL_BYTES = 12,              // Of each stub, before the next one's instruction.
+  HONE_IMAGE = HONE_STUBS - (1 << 24),  // Near enough for a jump.
 
   // A record is these words, then the window's, then the cells.
   HONE_STUB_WORD = 0,

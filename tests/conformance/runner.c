@@ -9,12 +9,16 @@
 
 #include "records.h"
 
-uint64_t hone_cells[1024];
+_Alignas(16) uint64_t hone_cells[1024];
 int hone_run(uint64_t stub);
+void hone_recover(void);
 
 static sigjmp_buf trapped;
 
-static void on_trap(int number) { siglongjmp(trapped, number); }
+static void on_trap(int number) {
+  hone_recover();
+  siglongjmp(trapped, number);
+}
 
 static int run(uint64_t stub) { return sigsetjmp(trapped, 0) ? HONE_TRAPPED : hone_run(stub); }
 

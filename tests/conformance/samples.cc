@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "machine/formula.h"
 #include "term/batch.h"
+#include "term/operations.h"
 
 namespace hone::conformance {
 namespace {
@@ -20,18 +22,37 @@ uint64_t window_offset(Random& random) {
   return 32 + (random.chance(0.7) ? 32 * random.below(2) : random.below(32));
 }
 
+// Runs of ones in a repeated pattern, or a short number that is moved up, as encodings have them.
+uint64_t patterned(Random& random) {
+  const unsigned period = 2U << random.below(6);
+  const uint64_t runs = term::ones(1 + random.below(period)) * (~uint64_t{0} / term::ones(period));
+  const uint64_t moved = random.below(1 << 16) << (16 * random.below(4));
+  return random.pick(std::array{std::rotl(runs, static_cast<int>(random.below(64))), moved, ~moved,
+                                term::deposit(random.next(), ~uint64_t{0} / 255) * 255});
+}
+
 Operand some_integer(const machine::Type& type, Random& random) {
+  if (type.reach != 0) return {0, 1};
   if (type.ranges.empty() || (type.may_be_symbol && random.chance(0.1)))
     return random.chance(0.5) ? Operand{0, 1}
-                              : Operand{type.may_have_offset ? window_offset(random) : 0, 0};
+                              : Operand{type.may_have_offset ? window_offset(random) & -16 : 0, 0};
   const auto [first, last] = random.pick(type.ranges);
   uint64_t value =
       term::corner_value(random, random.chance(0.5) ? type.width : std::min(32U, type.width));
   if (type.may_be_symbol && random.chance(0.1)) value = HONE_WINDOW + window_offset(random);
+  if (type.condition && random.chance(0.5)) value = patterned(random);
   const auto span = static_cast<unsigned __int128>(last - first) + 1;
   const uint64_t above = value - static_cast<uint64_t>(first);
   return {static_cast<uint64_t>(first + static_cast<__int128>(above % span)) &
           term::ones(type.width)};
+}
+
+Operand some_admitted(const machine::Type& type, Random& random) {
+  Operand operand = some_integer(type, random);
+  for (int tries = 0; tries < kInstanceTries && type.condition && !fits(type, operand.value);
+       ++tries)
+    operand = some_integer(type, random);
+  return operand;
 }
 
 // Operands often share a register, with each other or with those that instructions imply.
@@ -40,7 +61,7 @@ Instruction some_instance(const machine::Shape& shape, Random& random) {
   const size_t most = random.chance(0.3) ? 3 : SIZE_MAX;
   for (const machine::Type* type : shape.operands) {
     if (!type->view) {
-      instruction.operands.push_back(some_integer(*type, random));
+      instruction.operands.push_back(some_admitted(*type, random));
       continue;
     }
     const machine::View& view = *type->view;
@@ -83,6 +104,10 @@ class Placer {
 
  private:
   uint64_t some_value(const State& state, unsigned width) {
+    if (const auto& form = instruction_.shape->description->convention.float_form;
+        form && instruction_.shape->has_vectors() && width == term::kMaxWidth &&
+        random_.chance(0.6))
+      return (*form)(term::corner_value(random_, 32));
     if (read_.empty() || random_.chance(0.8)) return term::corner_value(random_, width);
     const uint64_t other = state.cells[random_.pick(read_)];
     const uint64_t near[] = {other,  other,  other + 1,
@@ -146,6 +171,9 @@ std::optional<Sample> sample(const machine::Shape& shape, const assembly::Assemb
     background.cells[cell] = assembler.has(name) ? 1 : 0;
   for (int tries = 0; tries < kInstanceTries; ++tries) {
     Sample made = {some_instance(shape, random), 0, {}};
+    const auto cost = assembler.cost(made.instruction);
+    if (!cost) continue;
+    made.bytes = cost->bytes;
     Placer placer(made.instruction, background, random);
     for (size_t misses = 0; made.states.size() < states && misses <= made.states.size();) {
       if (auto state = placer.some_state()) {
@@ -154,11 +182,7 @@ std::optional<Sample> sample(const machine::Shape& shape, const assembly::Assemb
         ++misses;
       }
     }
-    if (made.states.size() < states) continue;
-    if (const auto cost = assembler.cost(made.instruction)) {
-      made.bytes = cost->bytes;
-      return made;
-    }
+    if (made.states.size() == states) return made;
   }
   return {};
 }

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from process import SetupError, Shell, require, write_atomically
@@ -35,18 +36,18 @@ def _x86_64(_work: Path) -> Target:
     return Target(flags=[], libraries=["-fuse-ld=lld", "-lm"], position_independent=True)
 
 
-def _aarch64(_work: Path) -> Target:
+def _linux(triple: str, emulator: str, debian_name: str, _work: Path) -> Target:
     require(
         {
-            "/usr/bin/qemu-aarch64": "qemu-user",
-            "/usr/aarch64-linux-gnu/lib/libc.a": "libc6-dev-arm64-cross",
-            "/usr/lib/gcc-cross/aarch64-linux-gnu/12/libgcc.a": "libgcc-12-dev-arm64-cross",
+            f"/usr/bin/{emulator}": "qemu-user",
+            f"/usr/{triple}/lib/libc.a": f"libc6-dev-{debian_name}-cross",
+            f"/usr/lib/gcc-cross/{triple}/12/libgcc.a": f"libgcc-12-dev-{debian_name}-cross",
         }
     )
     return Target(
-        flags=["--target=aarch64-linux-gnu"],
+        flags=[f"--target={triple}"],
         libraries=["-fuse-ld=lld", "-static", "-lm"],
-        emulator=["qemu-aarch64"],
+        emulator=[emulator],
         position_independent=True,
     )
 
@@ -108,7 +109,8 @@ def _wasm32(_work: Path) -> Target:
 
 TARGETS: dict[str, Callable[[Path], Target]] = {
     "x86-64": _x86_64,
-    "aarch64": _aarch64,
+    "aarch64": partial(_linux, "aarch64-linux-gnu", "qemu-aarch64", "arm64"),
+    "ppc64le": partial(_linux, "powerpc64le-linux-gnu", "qemu-ppc64le", "ppc64el"),
     "thumbv7m": _thumbv7m,
     "riscv32": _riscv32,
     "wasm32": _wasm32,

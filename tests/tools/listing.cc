@@ -1,18 +1,16 @@
-// hone-listing FILE: prints each instruction in a file of assembly for the host, after a + if the
+// hone-listing FILE [TRIPLE]: prints each instruction in a file of assembly, after a + if the
 // description has it and a - if not.
 #include <algorithm>
 #include <ranges>
 
 #include "assembly/assembler.h"
 #include "support/format.h"
-#include "support/text.h"
 
 namespace hone {
 namespace {
 
-Result<> list(const std::string& file) {
-  const assembly::Cpu cpu = {assembly::host_cpu().triple};
-  const auto description = HONE_TRY(machine::load_target(words(cpu.triple, '-')[0]));
+Result<> list(const std::string& file, const assembly::Cpu& cpu) {
+  const auto description = HONE_TRY(machine::load_target(cpu.triple));
   const auto assembler = HONE_TRY(assembly::Assembler::create(cpu));
   const auto listing = HONE_TRY(assembler.read(*description, HONE_TRY(read_file(file)), file));
   std::vector<std::string> names(listing.symbols.size());
@@ -28,8 +26,10 @@ Result<> list(const std::string& file) {
 }  // namespace hone
 
 int main(int count, char** arguments) {
-  const auto done =
-      count == 2 ? hone::list(arguments[1]) : hone::bad_input("usage: hone-listing FILE");
+  const auto done = count == 2 || count == 3
+                        ? hone::list(arguments[1], {count == 3 ? arguments[2]
+                                                               : hone::assembly::host_cpu().triple})
+                        : hone::bad_input("usage: hone-listing FILE [TRIPLE]");
   if (!done) hone::print_line(stderr, "{}", done.error().message);
   return done ? 0 : static_cast<int>(done.error().exit);
 }

@@ -19,7 +19,7 @@ Choices any_module_settings(std::string_view triple, Random& random) {
   Choices chosen;
   std::set<std::string_view> groups;
   for (uint16_t index = 0; const pool::Setting& setting : pool::module_settings()) {
-    const bool admitted = setting.prior > 0 && (setting.targets & pool::target_of(triple)) != 0;
+    const bool admitted = setting.prior > 0 && (setting.targets & targets::kind_of(triple)) != 0;
     if (admitted && random.chance(0.5) && groups.insert(setting.group()).second) {
       chosen.push_back(index);
     }

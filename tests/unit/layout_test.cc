@@ -34,9 +34,10 @@ const std::map<std::string, Folders>& arrows() {
       {"simulate", {"machine"}},
       {"backend", {"decide", "machine"}},
       {"expand", {"assembly", "backend"}},
-      {"train", {"expand", "recipe", "search", "simulate"}},
+      {"emulate", {"compile"}},
+      {"train", {"emulate", "search", "simulate"}},
       {"compile", {"expand", "prune", "superopt"}},
-      {"tune", {"compile", "search"}},
+      {"tune", {"emulate", "search"}},
       {"cli", {"train", "tune"}},
   };
   return table;
@@ -92,7 +93,8 @@ std::vector<std::string> violations(const fs::path& root) {
     std::set<std::string> seen;
     if (!arrows().contains(folder)) {
       found.push_back(formatted("{} is in a folder that has no arrows", file));
-    } else if (!Folders{"assembly", "compile", "expand", "loops", "prune"}.contains(folder) &&
+    } else if (!Folders{"assembly", "compile", "emulate", "expand", "loops", "prune"}.contains(
+                   folder) &&
                needs_llvm(header, includes, seen)) {
       found.push_back(formatted("{} includes LLVM through {}", file, header));
     } else if (header.starts_with("z3") && folder != "smt") {

@@ -8,6 +8,8 @@
 namespace hone::pool {
 namespace {
 
+using namespace targets;
+
 // The parser splits at blanks and folds case, so any other name could be written but not read.
 template <class Item>
 void expect_readable_names(std::span<const Item> items) {
@@ -71,13 +73,13 @@ TEST(Pool, EveryTeamHasLoopSettingsOfDifferentGroups) {
 }
 
 TEST(Pool, KnowsTheTestedTargetsByTheirTriples) {
-  EXPECT_EQ(target_of("x86_64-pc-linux-gnu"), kX86);
-  EXPECT_EQ(target_of("aarch64-unknown-linux-gnu"), kAArch64);
-  EXPECT_EQ(target_of("thumbv7m-unknown-none-eabi"), kArm);
-  EXPECT_EQ(target_of("riscv32-unknown-unknown-elf"), kRiscV);
-  EXPECT_EQ(target_of("wasm32-unknown-wasip1"), kWasm);
-  EXPECT_EQ(target_of("mips-unknown-linux-gnu"), kOther);
-  EXPECT_EQ(target_of(""), kOther);
+  EXPECT_EQ(kind_of("x86_64-pc-linux-gnu"), kX86);
+  EXPECT_EQ(kind_of("aarch64-unknown-linux-gnu"), kAArch64);
+  EXPECT_EQ(kind_of("thumbv7m-unknown-none-eabi"), kArm);
+  EXPECT_EQ(kind_of("riscv32-unknown-unknown-elf"), kRiscV);
+  EXPECT_EQ(kind_of("wasm32-unknown-wasip1"), kWasm);
+  EXPECT_EQ(kind_of("mips-unknown-linux-gnu"), kOther);
+  EXPECT_EQ(kind_of(""), kOther);
 }
 
 }  // namespace

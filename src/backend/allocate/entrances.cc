@@ -39,7 +39,7 @@ Entrances::Entrances(const Function& function, const Selection& code, const Live
 }
 
 void Entrances::place(const Candidate& candidate, Reg reg) {
-  if (reg != kNoReg && (registers_.occupied & bit(reg)) == 0 &&
+  if ((bit(reg) & registers_.class_of(candidate.value) & ~registers_.occupied) != 0 &&
       registers_.home(candidate.value) == kNoReg)
     registers_.take(candidate.value, reg, false);
 }

@@ -1,5 +1,7 @@
 #include "backend/rules/prove.h"
 
+#include <ranges>
+
 #include "decide/decide.h"
 #include "support/parallel.h"
 
@@ -10,8 +12,6 @@ using machine::Cell;
 using term::kMaxWidth;
 using term::Term;
 using Choices = std::vector<uint16_t>;
-
-constexpr double kSeconds = 20;
 
 struct Access {
   Term address;
@@ -44,6 +44,8 @@ struct Run {
   Term left = terms.truth(false);
   bool is_out_of_order = false;  // It touched memory after a store or a jump.
   size_t earlier_effects = 0;
+  // Loads are taken to be from here, which is proved apart.
+  std::optional<Term> only_address = {};
 
   Term read(Cell cell) const { return cells[cell]; }
   Term undefined(unsigned width) { return terms.variable(width); }
@@ -65,7 +67,8 @@ struct Run {
     return terms.make({term::Op::Memory,
                        static_cast<uint8_t>(width),
                        2,
-                       {terms.with_constant(term::Op::Add, address, offset), world.memory}});
+                       {terms.with_constant(term::Op::Add, only_address.value_or(address), offset),
+                        world.memory}});
   }
 
   void store(Term address, unsigned offset, Term value, unsigned /*width*/) {
@@ -95,12 +98,13 @@ struct Run {
 
 class Prover {
  public:
-  Prover(const Rules& rules, const Variant& variant, smt::Circuits& circuits)
+  Prover(const Rules& rules, const Variant& variant, smt::Circuits& circuits, double seconds)
       : rules_(rules),
         description_(rules.description()),
         variant_(variant),
         rule_(*variant.forms[0]),
-        circuits_(circuits) {
+        circuits_(circuits),
+        seconds_(seconds) {
     meaning_.description = &description_;
     for (const Form* form : variant.forms) meaning_.forms.push_back(&form->meaning);
     add_leaves(0);
@@ -168,16 +172,19 @@ class Prover {
       holds = terms.either(holds, terms.negate(terms.apply(
                                       term::Op::Below, terms.constant(type.width, span), above)));
     }
-    return holds;
+    return type.condition ? terms.both(holds, is_true(terms, (*type.condition)(terms, {&value, 1})))
+                          : holds;
+  }
+
+  static Term is_true(term::Builder& terms, Term value) {
+    return terms.negate(terms.with_constant(term::Op::Equal, value, 0));
   }
 
   Term evaluate(World& world, size_t form, const Formula& formula) const {
-    machine::Instruction instruction = {&formula.shape, {}};
+    std::vector<Term> values;
     for (const size_t place : places_[form])
-      instruction.operands.push_back({place, machine::kHole});
-    Run run = {world};
-    run.run(instruction);
-    return run.exits[0].second;
+      values.push_back(place < world.constants.size() ? world.constants[place] : 0);
+    return formula(world.terms, values);
   }
 
   // Returns what holds of them.
@@ -193,15 +200,29 @@ class Prover {
     }
     for (size_t form = 0; form < variant_.forms.size(); ++form) {
       const Form& own = *variant_.forms[form];
-      if (own.condition)
-        given.push_back(terms.negate(
-            terms.with_constant(term::Op::Equal, evaluate(world, form, *own.condition), 0)));
+      if (own.condition) given.push_back(is_true(terms, evaluate(world, form, *own.condition)));
       for (size_t at = 0; at < own.operands.size(); ++at) {
         if (own.operands[at].formula)
           world.constants[places_[form][at]] = evaluate(world, form, *own.operands[at].formula);
       }
     }
     return given;
+  }
+
+  // That a product with a power of two is a shift, which the solver is slow to see.
+  void explain_products(term::Builder& terms) {
+    for (Term product = 0, end = terms.pool().size(); product < end; ++product) {
+      const term::Node node = terms[product];
+      if (node.op != term::Op::Mul || terms.known(node.slots[1])) continue;
+      for (const size_t at : {0, 1}) {
+        const Term shift = terms.apply(term::Op::TrailingZeros, node.slots[at]);
+        if (shift >= end) continue;
+        question_.given.push_back(terms.implies(
+            terms.with_constant(term::Op::Equal, terms.apply(term::Op::Popcount, node.slots[at]),
+                                1),
+            terms.equal(product, terms.apply(term::Op::Shl, node.slots[1 - at], shift))));
+      }
+    }
   }
 
   void claim(Term holds, std::string_view otherwise) {
@@ -220,8 +241,43 @@ class Prover {
           claim(is_within(run.terms, run.world.constants[operand.value], type),
                 "a constant may not fit its instruction");
         operand = operands[operand.value];
+        if (type.view)
+          claim(run.terms.truth(!type.view->names[type.view->index(operand.value)].empty()),
+                "its instruction cannot name the register");
       }
       run.run(instruction);
+    }
+  }
+
+  // Meanings have a float in the low bits of its register, where the machine may have another form.
+  void hold_floats(Run& run, std::span<const machine::Operand> operands, bool is_after) const {
+    const auto& form = description_.convention.float_form;
+    std::map<Cell, bool> is_float;
+    for (const auto& [leaf, operand] : std::views::zip(variant_.leaves, operands)) {
+      if (is_after && leaf.is_result) is_float[operand.value] = leaf.operand->type == Type::Float32;
+      if (leaf.operand->is_read && leaf.operand->type == Type::Float32)
+        is_float.emplace(operand.value, true);
+    }
+    for (const auto& [cell, holds] : is_float) {
+      if (form && holds) run.cells[cell] = (*form)(run.terms, {&run.cells[cell], 1});
+    }
+  }
+
+  // Languages leave open which NaN arithmetic gives.
+  void compare_result(const Run& wanted, const Run& got, Cell cell, Type type) {
+    term::Builder& terms = got.terms;
+    const unsigned width =
+        is_real(type) && description_.convention.float_form ? kMaxWidth : width_of(type);
+    for (unsigned low = 0; low < width; low += kMaxWidth) {
+      const auto part = [&](const Run& run) {
+        return terms.extract(run.cells[cell + (low / kMaxWidth)], 0, std::min(kMaxWidth, width));
+      };
+      Term agree = terms.equal(part(wanted), part(got));
+      if (is_real(type) &&
+          std::ranges::contains(meaning_.effects().nodes, term::Op::Float, &term::Node::op))
+        agree =
+            terms.either(agree, terms.both(terms.is_nan(part(wanted)), terms.is_nan(part(got))));
+      claim(agree, "the result may differ");
     }
   }
 
@@ -246,21 +302,15 @@ class Prover {
       const Cell cell = operands[at].value;
       if (leaf.is_result || leaf.is_temporary())
         free(cell, rules_.views[std::to_underlying(leaf.operand->type)]->stride);
-      for (unsigned low = 0; leaf.is_result && low < width_of(leaf.operand->type);
-           low += kMaxWidth) {
-        const auto part = [&](const Run& run) {
-          return terms.extract(run.cells[cell + (low / kMaxWidth)], 0,
-                               std::min(kMaxWidth, width_of(leaf.operand->type)));
-        };
-        claim(terms.equal(part(wanted), part(got)), "the result may differ");
-      }
+      if (leaf.is_result) compare_result(wanted, got, cell, leaf.operand->type);
       if (leaf.is_result && variant_.zero_from < kMaxWidth)
         claim(terms.with_constant(term::Op::Below, got.cells[cell],
                                   uint64_t{1} << variant_.zero_from),
               "the result's upper bits may be set");
     }
-    if (rule_.pattern.op == Op::Call) free(description_.convention.stack.cell, 1);
     for (size_t cell = 0; cell < got.cells.size(); ++cell) {
+      // What a call keeps of the others is the convention's business.
+      if (rule_.pattern.op == Op::Call && rules_.registers[cell] == kNoReg) continue;
       if (!is_free[cell] && description_.cell_widths[cell] > 1 &&
           wanted.cells[cell] != got.cells[cell])
         claim(terms.equal(wanted.cells[cell], got.cells[cell]), "it may change another register");
@@ -310,10 +360,14 @@ class Prover {
     const std::vector<machine::Operand> operands = assign(shared);
     Run wanted = {world};
     wanted.run({&meaning_, operands});
+    hold_floats(wanted, operands, true);
     question_.second_starts = terms.pool().size();
     Run got = {world};
-    run_code(got, operands);
     const Op op = rule_.pattern.op;
+    if (op != Op::Call && wanted.accesses.size() == 1)
+      got.only_address = wanted.accesses[0].address;
+    hold_floats(got, operands, false);
+    run_code(got, operands);
     if (op == Op::Trap) claim(got.traps, "it may not trap");
     const size_t unconditional = question_.claims.size();
     compare_registers(wanted, got, operands);
@@ -325,8 +379,9 @@ class Prover {
     claim(terms.implies(got.traps, may_trap ? wanted.traps : terms.truth(false)), "it may trap");
     if (std::ranges::all_of(question_.claims, [&](Term each) { return terms.is(each, 1); }))
       return {};
+    explain_products(terms);
     const decide::Decision decision =
-        decide::decide(terms, question_, circuits_, {later(Clock::now(), kSeconds)});
+        decide::decide(terms, question_, circuits_, {later(Clock::now(), seconds_)});
     if (decision.verdict == term::Verdict::Impossible) return {};
     return formatted("{}{}",
                      decision.verdict == term::Verdict::Unknown ? "it is undecided whether " : "",
@@ -338,6 +393,7 @@ class Prover {
   const Variant& variant_;
   const Form& rule_;
   smt::Circuits& circuits_;
+  double seconds_;
   machine::Shape meaning_;
   std::vector<std::vector<size_t>> places_;  // By form and operand: its first leaf.
   decide::Question question_;
@@ -373,18 +429,22 @@ std::vector<Choices> choices_of(const Form& form, bool is_exhaustive, size_t& tu
 
 }  // namespace
 
-Proofs prove_rules(const Rules& rules, bool is_exhaustive, size_t threads) {
+Proofs prove_rules(const Rules& rules, const Scope& scope, size_t threads) {
   std::vector<std::string> faults(rules.all.size());
+  std::atomic<size_t> count = 0;
   std::atomic<size_t> variants = 0;
   in_parallel(threads, rules.all.size(), [&](size_t number) {
     thread_local smt::Circuits circuits;
     const Form& rule = rules.all[number];
+    if (!rule.name.contains(scope.only)) return;
+    ++count;
     std::string& fault = faults[number];
     try {
       size_t turn = rule.number;
-      for (const Choices& choices : choices_of(rule, is_exhaustive, turn)) {
+      for (const Choices& choices : choices_of(rule, scope.is_exhaustive, turn)) {
         ++variants;
-        const std::string why = Prover(rules, rules.variant(rule, choices), circuits).prove();
+        const std::string why =
+            Prover(rules, rules.variant(rule, choices), circuits, scope.seconds).prove();
         if (why.empty()) continue;
         fault =
             formatted("{}: rule '{}' is not proved: {}", rule.meaning.at.text(), rule.name, why);
@@ -395,7 +455,7 @@ Proofs prove_rules(const Rules& rules, bool is_exhaustive, size_t threads) {
     }
   });
   std::erase(faults, "");
-  return {rules.all.size(), variants, std::move(faults)};
+  return {count, variants, std::move(faults)};
 }
 
 }  // namespace hone::backend

@@ -11,7 +11,13 @@ struct Proofs {
   std::vector<std::string> faults = {};  // Each names a rule and says what is wrong.
 };
 
-// Of each rule's variants, all or else enough that each alternative of each operand is in one.
-Proofs prove_rules(const Rules& rules, bool is_exhaustive, size_t threads);
+struct Scope {
+  // Of each rule's variants, all or else enough that each alternative of each operand is in one.
+  bool is_exhaustive = false;
+  std::string only = {};  // A part of the rules' names.
+  double seconds = 20;    // For each variant.
+};
+
+Proofs prove_rules(const Rules& rules, const Scope& scope, size_t threads);
 
 }  // namespace hone::backend

@@ -14,17 +14,14 @@ namespace {
 constexpr size_t kMaxOperands = 10;
 constexpr size_t kMaxOperations = 2000;
 
-Syntax call_of(const machine::Position& at, const std::string& name,
-               std::vector<Syntax> arguments) {
-  return {
-      Kind::Call, at, name, {{Kind::Name, at, name}, {Kind::List, at, "", std::move(arguments)}}};
-}
-
-// In a transfer, a shift by the width or more may give anything.
-void name_shifts(Syntax& syntax) {
+// In a transfer, a shift by the width or more may give anything, and so may a real that is too
+// large for its integer.
+void loosen(Syntax& syntax) {
   static const std::map<std::string_view, Op> shifts = {
       {"<<", Op::ShiftLeft}, {">>", Op::ShiftRight}, {">>s", Op::SignedShiftRight}};
-  for (Syntax& part : syntax.parts) name_shifts(part);
+  for (Syntax& part : syntax.parts) loosen(part);
+  if (syntax.kind == Kind::Call && syntax.text == "to_signed")
+    syntax.text = syntax.parts[0].text = kOpNames[std::to_underlying(Op::ToSigned)];
   if (const auto shift = shifts.find(syntax.text);
       syntax.kind == Kind::Operator && shift != shifts.end()) {
     const machine::Position at = syntax.at;
@@ -107,6 +104,10 @@ class Rules::Reader {
       if (made_.cells[reg] >= view->first &&
           made_.cells[reg] < view->first + (view->stride * view->names.size()))
         made_.classes[type] |= bit(reg);
+    }
+    // A call would keep only a part of the value.
+    for (const machine::Register& each : description_.convention.saved) {
+      if (each.view->width < width) made_.classes[type] &= ~bit(made_.registers[each.cell]);
     }
     if (std::popcount(made_.classes[type]) < 10)
       reject(syntax[1].at, "at least 10 of these must be in 'set allocated'");
@@ -202,7 +203,7 @@ class Rules::Reader {
     }
     if (syntax[4].kind != Kind::List) form.condition = formula(form, syntax[4]);
     form.meaning.meaning = std::move(syntax.parts[3]);
-    name_shifts(form.meaning.meaning);
+    loosen(form.meaning.meaning);
   }
 
   void alternative(Syntax& syntax, Form& form) {
@@ -315,48 +316,16 @@ class Rules::Reader {
   std::vector<Mode*> in_order_;  // Each after those that it uses.
 };
 
-Formula::Formula(const machine::Description& description, machine::Form constants,
-                 const Syntax& formula)
-    : form_(std::move(constants)) {
-  form_.meaning = {Kind::Keyword,
-                   formula.at,
-                   "goto",
-                   {call_of(formula.at, "sext", {formula, {Kind::Number, formula.at, "64"}})}};
-  shape.forms = {&form_};
-  shape.description = &description;
-  for (const auto& [name, type] : form_.operands) shape.operands.push_back(type);
-}
-
-int64_t Formula::operator()(std::span<const int64_t> values) const {
-  const machine::Effects& effects = shape.effects();
-  thread_local std::vector<uint64_t> results;
-  results.resize(effects.nodes.size());
-  for (size_t at = 0; at < results.size(); ++at) {
-    const term::Node& node = effects.nodes[at];
-    if (node.op != term::Op::Variable) {
-      results[at] = term::evaluate(node, effects.nodes[node.slots[0]].width, results);
-    } else if (const machine::Input& input = effects.inputs[node.value];
-               input.source == machine::Source::Integer) {
-      results[at] = values[input.place.operand] & term::ones(node.width);
-    } else {
-      reject(form_.at, "a formula can use only the rule's constants");
-    }
-  }
-  return static_cast<int64_t>(results[effects.target]);
-}
-
 Result<std::unique_ptr<Rules>> Rules::create(std::unique_ptr<machine::Description> description) {
   auto rules = std::make_unique<Rules>();
   const machine::Convention& convention = description->convention;
   if (convention.allocated.size() > kNoReg || description->features.size() > kNoReg)
     return bad_input(
         "a description for the code generator has at most 64 allocated registers and 64 features");
-  for (const auto& each : {convention.stack, convention.frame_pointer, convention.base_pointer,
-                           convention.jump_register}) {
+  for (const auto& each : {convention.stack, convention.frame_pointer, convention.base_pointer}) {
     if (each.view == nullptr)
       return bad_input(
-          "a description for the code generator sets stack, frame_pointer, base_pointer and "
-          "jump_register");
+          "a description for the code generator sets stack, frame_pointer and base_pointer");
   }
   rules->description_ = std::move(description);
   try {
@@ -392,14 +361,6 @@ std::vector<bool> Rules::roots(const Form& form) const {
 uint64_t Rules::feature_bit(std::string_view name) const {
   return uint64_t{1} << std::distance(description().features.begin(),
                                       description().features.find(name));
-}
-
-bool fits(const machine::Type& type, int64_t value) {
-  const __int128 plain = value & term::ones(type.width);
-  return std::ranges::any_of(type.ranges, [&](const auto& range) {
-    return (range.first <= value && value <= range.second) ||
-           (range.first <= plain && plain <= range.second);
-  });
 }
 
 }  // namespace hone::backend

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "backend/transfers.h"
+#include "machine/formula.h"
 #include "machine/instruction.h"
 
 namespace hone::backend {
@@ -27,21 +28,7 @@ struct Pattern {
   std::vector<Pattern> parts = {};
 };
 
-// Of a form's constants.
-class Formula {
- public:
-  Formula(const machine::Description& description, machine::Form constants,
-          const machine::Syntax& formula);
-
-  // The values are by operand.
-  int64_t operator()(std::span<const int64_t> values) const;
-
-  // It jumps to its value.
-  machine::Shape shape;
-
- private:
-  machine::Form form_;
-};
+using machine::Formula;
 
 struct Mode;
 
@@ -137,8 +124,5 @@ class Rules {
   mutable std::mutex mutex_;
   mutable std::map<std::pair<Index, std::vector<uint16_t>>, Variant> variants_;
 };
-
-// Whether the constant, read with or without a sign, is in one of the type's ranges.
-bool fits(const machine::Type& type, int64_t value);
 
 }  // namespace hone::backend

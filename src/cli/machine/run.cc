@@ -13,6 +13,8 @@ struct Arguments {
   std::string file;
   std::string target;
   std::string description;
+  std::string only;
+  std::string budget = "20s";
   bool is_exhaustive = false;
   bool json = false;
 };
@@ -28,7 +30,7 @@ void add_shared(CLI::App& command, Arguments& arguments) {
 Result<Exit> run(const Arguments& arguments) {
   catch_interrupts();
   const backend::Target target =
-      HONE_TRY(backend::Target::load(backend::kSimulated.first, arguments.description));
+      HONE_TRY(backend::Target::load(targets::kSimulated.name, arguments.description));
   const machine::Description& description = target.rules->description();
   const auto text = read_file(arguments.file);
   if (!text) return bad_input("{}", text.error().message);
@@ -55,8 +57,12 @@ Result<Exit> run(const Arguments& arguments) {
 Result<Exit> prove(const Arguments& arguments) {
   const backend::Target target =
       HONE_TRY(backend::Target::load(arguments.target, arguments.description));
-  const backend::Proofs proofs =
-      prove_rules(*target.rules, arguments.is_exhaustive, usable_cores());
+  const backend::Proofs proofs = prove_rules(
+      *target.rules,
+      {arguments.is_exhaustive, arguments.only, HONE_TRY(parse_duration(arguments.budget))},
+      usable_cores());
+  if (proofs.rules == 0)
+    return bad_input("no rule has '{}' in its name", printable(arguments.only));
   const size_t proved = proofs.rules - proofs.faults.size();
   if (arguments.json) {
     print_json({{"rules", proofs.rules},
@@ -95,7 +101,7 @@ void add_rules(CLI::App& app, Action& action) {
       *command.add_subcommand("prove", "Prove each rule against the meanings of its instructions");
   CLI::App& listing = *command.add_subcommand("list", "Print the rules' names, as a rule order");
   for (CLI::App* each : {&proving, &listing})
-    each->add_option("--target", arguments->target, kTargetHelp)->required();
+    each->add_option("--target", arguments->target, "One of " + targets::names())->required();
   add_shared(proving, *arguments);
   listing
       .add_option("--description", arguments->description,
@@ -103,6 +109,8 @@ void add_rules(CLI::App& app, Action& action) {
       ->type_name("FILE");
   proving.add_flag("--all", arguments->is_exhaustive,
                    "Prove every combination of operand forms, and not just each form");
+  proving.add_option("--only", arguments->only, "Prove the rules that have this in their names");
+  proving.add_option("--budget", arguments->budget, "For each variant. Default: 20s");
   proving.callback([&action, arguments] { action = [arguments] { return prove(*arguments); }; });
   listing.callback([&action, arguments] { action = [arguments] { return list(*arguments); }; });
 }

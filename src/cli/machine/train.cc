@@ -83,6 +83,7 @@ void report(const Arguments& arguments, const train::Setup& setup, const train::
   for (size_t at = 0; at < setup.programs.size(); ++at)
     row(learnt.before[at], learnt.after[at], setup.programs[at][0]);
   if (setup.programs.size() > 1) row(total(learnt.before), total(learnt.after), "total");
+  if (unit.starts_with("modelled")) print_line("Note: {}.", kModelledNote);
   print_line(
       "{}{}{}. To use the order: -fhone-backend -fhone-order={}", counted(learnt.trials, "trial"),
       learnt.failures == 0 ? "" : formatted(", of which {} failed", learnt.failures),
@@ -101,7 +102,7 @@ Result<Exit> run(const Arguments& arguments, const std::vector<std::string>& giv
   train::Setup setup = {{.is_on = true,
                          .is_quiet = true,
                          .description = arguments.description,
-                         .target = target.is_simulated ? target.name : ""},
+                         .target = std::string(target.is_simulated() ? target.name : "")},
                         arguments.goal == "size" ? Goal::Size : Goal::Speed,
                         clang_path(Language::C),
                         {},
@@ -109,7 +110,8 @@ Result<Exit> run(const Arguments& arguments, const std::vector<std::string>& giv
                         arguments.jobs};
   HONE_CHECK(sort_words(given, setup));
   const backend::Order start = HONE_TRY(target.order(arguments.from));
-  const fs::path output = arguments.output.empty() ? target.name + ".order" : arguments.output;
+  const fs::path output =
+      arguments.output.empty() ? formatted("{}.order", target.name) : arguments.output;
   if (!fs::is_directory(resolved(output).parent_path()) || fs::is_directory(output))
     return bad_input("{}: cannot write a file there", output.string());
   if (std::ranges::any_of(setup.programs, [&](const auto& program) {
@@ -132,9 +134,7 @@ Result<Exit> run(const Arguments& arguments, const std::vector<std::string>& giv
       }));
   line.reset();
   HONE_CHECK(write_atomically(output, order_text(*target.rules, target.name, learnt.order)));
-  const std::array units =
-      target.is_simulated ? std::array{"operations", "cycles"} : std::array{"bytes", "seconds"};
-  report(arguments, setup, learnt, units[setup.goal == Goal::Size ? 0 : 1], output);
+  report(arguments, setup, learnt, trials.unit(), output);
   return interrupted() ? Exit::Interrupted : Exit::Done;
 }
 
@@ -146,7 +146,7 @@ void add_train(CLI::App& app, Action& action, const std::vector<std::string>& pr
   command.footer(
       "After -- come the programs, each one source file with main, and any flags for clang.\n"
       "Example: hone train --target x86-64 --budget 5m -- a.c 'b.c 1000' -march=x86-64-v3");
-  command.add_option("--target", arguments->target, kTargetHelp)->required();
+  command.add_option("--target", arguments->target, "One of " + targets::names())->required();
   command.add_option("--goal", arguments->goal, "Default: speed")
       ->check(CLI::IsMember({"size", "speed"}));
   command.add_option("--budget", arguments->budget,
@@ -159,7 +159,7 @@ void add_train(CLI::App& app, Action& action, const std::vector<std::string>& pr
       ->check(CLI::IsMember({"local", "genetic", "layered"}));
   command.add_option(
       "--from", arguments->from,
-      "The order to start from: written (the default), small, alphabetical, or a file");
+      "The order to start from: written (the default), small, reversed, alphabetical, or a file");
   command.add_option("-o", arguments->output, "Default: TARGET.order")->type_name("FILE");
   command
       .add_option("--description", arguments->description,

@@ -4,6 +4,7 @@
 #include <set>
 #include <variant>
 
+#include "machine/formula.h"
 #include "machine/language/meaning.h"
 
 namespace hone::machine {
@@ -14,6 +15,7 @@ constexpr size_t kMaxVariants = 4096;
 constexpr size_t kMaxRegexBytes = 200;
 constexpr size_t kMaxOperands = 32;
 constexpr int64_t kMaxCycles = 1000;
+constexpr int64_t kLeastReach = 16;
 
 unsigned bounded(const Syntax& syntax, int64_t least, int64_t most) {
   const auto value = number(syntax);
@@ -94,9 +96,9 @@ class Declarer {
     } else if (keyword == "features") {
       for (const Syntax& name : syntax[0].parts) made_.features[name_of(name)] = add_cells(name, 1);
     } else if (keyword == "flags") {
-      file({Kind::Name, syntax.at, "flags " + syntax.at.text()}, 1, syntax[0]);
+      file({Kind::Name, syntax.at, "flags " + syntax.at.text()}, 1, syntax[0], {});
     } else if (keyword == "registers") {
-      file(syntax[0], bounded(syntax[1], 1, kMaxBits), syntax[2]);
+      file(syntax[0], bounded(syntax[1], 1, kMaxBits), syntax[2], syntax[3]);
     } else if (keyword == "view") {
       view(syntax);
     } else if (keyword == "pattern") {
@@ -129,9 +131,17 @@ class Declarer {
     return first;
   }
 
-  void add_view(const Syntax& name, View view, const Syntax& names) {
-    for (const Syntax& each : names.parts)
-      view.names.push_back(each.text == "_" ? "" : name_of(each));
+  void add_view(const Syntax& name, View view, const Syntax& names, const Syntax& numbers) {
+    if (!numbers.parts.empty() && numbers.parts.size() != 2)
+      reject(numbers.at, "expected the numbers of the first two registers");
+    for (const Syntax& each : names.parts) {
+      const size_t index = view.names.size();
+      view.texts.push_back(view.names.emplace_back(each.text == "_" ? "" : name_of(each)));
+      if (numbers.parts.empty() || each.text == "_") continue;
+      const unsigned first = bounded(numbers[0], 0, kMaxCells);
+      view.texts.back() =
+          std::to_string(first + (index * (bounded(numbers[1], first + 1, 2 * kMaxCells) - first)));
+    }
     if (std::ranges::all_of(view.names, &std::string::empty))
       reject(name.at, "no register is named");
     const Type& type = add_type(name, {.name = "", .view = view});
@@ -146,13 +156,13 @@ class Declarer {
     }
   }
 
-  void file(const Syntax& name, unsigned width, const Syntax& names) {
+  void file(const Syntax& name, unsigned width, const Syntax& names, const Syntax& numbers) {
     if (width > term::kMaxWidth && width % term::kMaxWidth != 0)
       reject(name.at, "a register of more than 64 bits must have a multiple of 64");
     const Cell first = made_.cell_widths.size();
     for (const Syntax& each : names.parts) add_cells(each, width);
     const uint16_t stride = (width + term::kMaxWidth - 1) / term::kMaxWidth;
-    add_view(name, {first, stride, 0, static_cast<uint16_t>(width), false, {}}, names);
+    add_view(name, {first, stride, 0, static_cast<uint16_t>(width), false, {}}, names, numbers);
     files_.insert(name.text);
   }
 
@@ -167,7 +177,15 @@ class Declarer {
       reject(syntax[4].at, "say whether a write 'keeps' or 'zeroes' the rest");
     if (syntax[5].parts.size() > whole->names.size())
       reject(syntax[5].at, "'{}' has only {} registers", syntax[1].text, whole->names.size());
-    add_view(syntax[0], {whole->first, whole->stride, low, width, zeroes, {}}, syntax[5]);
+    add_view(syntax[0], {whole->first, whole->stride, low, width, zeroes, {}}, syntax[5],
+             syntax[6]);
+  }
+
+  // It is tried at once, so that a mistake in it is found here.
+  std::shared_ptr<const Formula> formula(unsigned width, const Syntax& syntax) const {
+    const auto made = std::make_shared<const Formula>(made_, width, syntax);
+    (*made)(0);
+    return made;
   }
 
   void integer(const Syntax& syntax) {
@@ -185,10 +203,12 @@ class Declarer {
       type.may_be_symbol = syntax[3].kind != Kind::List;
       if (type.may_be_symbol && syntax[3].text != "symbol")
         reject(syntax[3].at, "expected 'symbol'");
+      if (syntax[4].kind != Kind::List) type.condition = formula(type.width, syntax[4]);
     } else {
       type.may_have_offset = syntax[1].kind != Kind::List;
       if (type.may_have_offset && syntax[1].text != "offset")
         reject(syntax[1].at, "expected 'offset'");
+      if (syntax[2].kind != Kind::List) type.reach = bounded(syntax[2], kLeastReach, INT32_MAX);
     }
     add_type(syntax[0], type);
   }
@@ -280,6 +300,10 @@ class Declarer {
 
   void set(const Syntax& name, const std::vector<Syntax>& values) {
     Convention& calls = made_.convention;
+    if (name.text == "float_form" && values.size() == 1) {
+      calls.float_form = formula(32, values[0]);
+      return;
+    }
     const std::map<std::string_view,
                    std::variant<std::string*, uint64_t*, Register*, std::vector<Register>*>>
         settings = {{"triple", &made_.triple},
@@ -298,6 +322,12 @@ class Declarer {
                     {"allocated", &calls.allocated},
                     {"scratch", &calls.scratch},
                     {"link", &calls.link},
+                    {"result_address", &calls.result_address},
+                    {"argument_runs", &calls.argument_runs},
+                    {"argument_area", &calls.argument_area},
+                    {"distinct_results", &calls.distinct_results},
+                    {"status", &calls.status},
+                    {"unread", &calls.unread},
                     {"frame_pointer", &calls.frame_pointer},
                     {"base_pointer", &calls.base_pointer},
                     {"jump_register", &calls.jump_register},
@@ -320,8 +350,8 @@ class Declarer {
 
   Register whole_register(const Syntax& name) const {
     const auto found = made_.find_register(name.text);
-    if (!found || found->view->low != 0 || found->view->width % term::kMaxWidth != 0)
-      reject(name.at, "expected a register of 64 bits or more");
+    if (!found || found->view->low != 0 || found->view->width % made_.cell_widths[found->cell] != 0)
+      reject(name.at, "expected a whole register, or 64 bits or more of one");
     return *found;
   }
 

@@ -219,10 +219,10 @@ class Parser {
     Syntax result = empty();
     result.parts.push_back(bracketed(&Parser::operand));
     result.parts.push_back(accept("requires") ? list(&Parser::name) : empty());
-    Syntax cycles = accept("takes") ? unary() : empty();
+    Syntax cycles = optional("takes", &Parser::unary);
     result.parts.push_back(after("assembles", &Parser::string));
     result.parts.push_back(after("means", meaning));
-    result.parts.push_back(accept("when") ? expression() : empty());
+    result.parts.push_back(optional("when", &Parser::expression));
     result.parts.push_back(std::move(cycles));
     return result;
   }
@@ -237,6 +237,12 @@ class Parser {
     return result;
   }
 
+  Syntax optional(std::string_view text, Rule rule) {
+    return accept(text) ? (this->*rule)() : empty();
+  }
+
+  Syntax numbers() { return list(&Parser::unary); }
+
   std::vector<Syntax> after_name(const std::string& keyword) {
     const auto values = [&](Rule rule) {
       expect("=");
@@ -246,17 +252,21 @@ class Parser {
     if (keyword == "pattern" || keyword == "mode") return {values(&Parser::alternative)};
     if (keyword == "hold") return {after("in", &Parser::name)};
     if (keyword == "rule") return {sees("inst") ? name() : empty(), form(&Parser::statement)};
-    if (keyword == "registers") return {after(":", &Parser::unary), values(&Parser::name)};
+    if (keyword == "registers")
+      return {after(":", &Parser::unary), values(&Parser::name),
+              optional("numbered", &Parser::numbers)};
     if (keyword == "view") {
-      // File, low bit, width, policy, names.
-      return {after(":", &Parser::name), after("[", &Parser::unary), after(",", &Parser::unary),
-              after("]", &Parser::name), values(&Parser::name)};
+      // File, low bit, width, policy, names, numbers.
+      return {after(":", &Parser::name),  after("[", &Parser::unary),
+              after(",", &Parser::unary), after("]", &Parser::name),
+              values(&Parser::name),      optional("numbered", &Parser::numbers)};
     }
     if (keyword == "integer") {
       return {after(":", &Parser::unary), accept("in") ? list(&Parser::range) : empty(),
-              accept("or") ? name() : empty()};
+              optional("or", &Parser::name), optional("when", &Parser::expression)};
     }
-    if (keyword == "symbol") return {accept("plus") ? name() : empty()};
+    if (keyword == "symbol")
+      return {optional("plus", &Parser::name), optional("within", &Parser::unary)};
     if (keyword == "def") {
       const Syntax parameters = bracketed(&Parser::name);
       if (!accept("=")) return {parameters, block(&Parser::statement)};

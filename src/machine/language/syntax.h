@@ -62,6 +62,11 @@ inline bool is_form(const Syntax& syntax) {
          syntax[0].kind == Kind::List && syntax[1].kind == Kind::List;
 }
 
+inline Syntax call_of(const Position& at, const std::string& name, std::vector<Syntax> arguments) {
+  return {
+      Kind::Call, at, name, {{Kind::Name, at, name}, {Kind::List, at, "", std::move(arguments)}}};
+}
+
 inline constexpr size_t kMaxNesting = 100;
 
 std::vector<Syntax> tokens(std::string_view text, const std::string& file);

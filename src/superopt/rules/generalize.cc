@@ -21,7 +21,7 @@ void visit_integers(const Repertoire& repertoire, Instructions& code, const auto
     for (size_t at = 0; opcode != nullptr && at < opcode->count; ++at) {
       const machine::Type& type = *opcode->slots[at].type;
       machine::Operand& operand = instruction.operands[at];
-      if (type.may_be_symbol && operand.symbol == kNoSymbol)
+      if ((type.may_be_symbol || at == opcode->displacement) && operand.symbol == kNoSymbol)
         visit(operand, static_cast<uint64_t>(term::as_signed(operand.value, type.width)),
               opcode->slots[at].is_address);
     }

@@ -82,7 +82,7 @@ bool is_rewritable(const machine::Instruction& instruction) {
   const auto is_address = [](const machine::Type* type) {
     return !type->view && type->ranges.empty();
   };
-  return effects.transfer == machine::Transfer::None && !has_vectors(shape) &&
+  return effects.transfer == machine::Transfer::None && !shape.has_vectors() &&
          effects.writes.size() <= kMaxWrites &&
          (!effects.writes.empty() || !effects.accesses.empty()) &&
          std::ranges::none_of(shape.operands, is_address) &&
@@ -130,7 +130,7 @@ Result<Rule> parse_rule(const Description& description, std::string_view text) {
   const std::set<uint32_t> symbols = symbols_in(from);
   if (!std::ranges::includes(symbols, symbols_in(to)) ||
       (!symbols.empty() && *symbols.rbegin() >= kMaxRuleSymbols))
-    return bad_input("a rewrite may have S0 to S{}, each on its left", kMaxRuleSymbols - 1);
+    return bad_input("a rewrite may have N0 to N{}, each on its left", kMaxRuleSymbols - 1);
   return Rule{{std::move(from), std::move(live)}, std::move(to)};
 }
 

@@ -3,7 +3,7 @@
 //   movl %ecx, %eax => xchgl %ecx, %eax if dead rcx
 //
 // A register stands for any other, as long as different ones stay different, unless an instruction
-// uses it without naming it. S0, S1 and so on stand for any integers.
+// uses it without naming it. N0, N1 and so on stand for any integers.
 #pragma once
 
 #include <set>

@@ -63,7 +63,9 @@ class Namer {
       if (opcode.slots[at].is_address) base = combine(base, value);
       if (!has(kept_, value)) value = name_of(value);
     }
-    if (opcode.displacement != kNoOperand) {
+    // Where offsets are short, another one may not fit.
+    if (opcode.displacement != kNoOperand &&
+        opcode.slots[opcode.displacement].type->may_be_symbol) {
       uint64_t& offset = instruction.operands[opcode.displacement].value;
       const uint64_t usual = is_short(offset) ? kShortOffset : kLongOffset;
       offset += shifts_.try_emplace(base, offset == 0 ? 0 : usual - offset).first->second;
@@ -85,7 +87,8 @@ class Namer {
 
  private:
   void note(size_t cell, size_t name) {
-    made_.live[name] = has(repertoire_.flags, cell) ? -(live_[cell] & 1) : live_[cell];
+    const uint64_t all = term::ones(repertoire_.description.cell_widths[cell]);
+    made_.live[name] = (live_[cell] & all) == all ? ~uint64_t{0} : live_[cell] & all;
   }
 
   uint8_t name_of(size_t cell) {

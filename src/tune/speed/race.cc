@@ -92,7 +92,7 @@ Result<> Track::run_lap(const Version& incumbent, Runs& own, std::span<Entrant> 
         HONE_TRY(workload_.run(defends ? incumbent : entrants[index].version,
                                defends ? 10 + (10 * usual) : limit_for(usual), sampled));
     if (defends && !run.fault.empty()) return varies(run.fault);
-    if (defends) latest_seconds_ = run.seconds;
+    if (defends) latest_seconds_ = run.wall_seconds;
     if (!defends) entrants[index].fault = run.fault;
     Runs& runs = defends ? own : others[index];
     if (!runs.empty() && run.fault.empty()) repeats_.emplace_back(runs.back(), run);
@@ -135,7 +135,7 @@ Result<Track::Confirmation> Track::confirm(const Version& original, const Versio
   std::vector<double> differences;
   const double limit = 10 + (10 * workload_.seconds());
   for (const size_t pairs : kLooks) {
-    const auto has_time = [&] { return later(Clock::now(), 2.2 * times.back()) < deadline; };
+    const auto has_time = [&] { return later(Clock::now(), 2.2 * latest_seconds_) < deadline; };
     while (times.size() < pairs && (times.size() < kLeastPairs || has_time())) {
       const bool winner_first = random_.chance(0.5);
       Run before = HONE_TRY(workload_.run(winner_first ? winner : original, limit));
@@ -143,6 +143,7 @@ Result<Track::Confirmation> Track::confirm(const Version& original, const Versio
       if (winner_first) std::swap(before, after);
       if (!before.fault.empty()) return varies(before.fault);
       if (!after.fault.empty()) return Confirmation{.speedup = {}, .fault = after.fault};
+      latest_seconds_ = before.wall_seconds;
       times.push_back(before.seconds);
       differences.push_back(std::log(before.seconds / after.seconds));
     }

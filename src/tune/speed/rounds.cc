@@ -43,7 +43,7 @@ Rounds::Rounds(SplitProgram& program, Version incumbent, Track& track, const Tun
 }
 
 void Rounds::take_shares(const Run& run) {
-  run_seconds_ = run.seconds;
+  run_seconds_ = run.wall_seconds;
   double sampled = 0;
   for (size_t index = 0; index < searches_.size(); ++index) {
     sampled += searches_[index]->share = seconds_in(run, program_.targets()[index].portion);

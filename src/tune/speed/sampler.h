@@ -5,12 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "support/files.h"
+#include "emulate/meter.h"
 
 namespace hone {
-
-// Seconds, by a file's path and an offset in it.
-using Samples = std::map<std::string, std::map<uint64_t, double>>;
 
 // Samples the programs that this thread starts while the object lives.
 class Sampler {

@@ -20,7 +20,7 @@ double hope_for(std::span<const pool::Hope> hopes, std::string_view name) {
 }
 
 bool suits(const pool::Setting& setting, unsigned shape, std::string_view triple) {
-  return (setting.targets & pool::target_of(triple)) != 0 && (setting.needs & ~shape) == 0;
+  return (setting.targets & targets::kind_of(triple)) != 0 && (setting.needs & ~shape) == 0;
 }
 
 // A setting that takes more iterations at once than the loop has gains nothing.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "emulate/meter.h"
 #include "recipe/lookup.h"
 #include "recipe/pool.h"
 #include "support/progress.h"
@@ -49,13 +50,18 @@ class SpeedTuning {
     outputs_ = build_.outputs();
     HONE_CHECK(keep_originals());
     if (!options_.trace) line_.emplace([this] { return describe_progress(); });
+    // A build may make tools for its own machine too.
+    for (const Record& record : records_) workload_.set_target(record.target, record.arguments);
     HONE_CHECK(workload_.calibrate(outputs_, seconds_left()));
     if (workload_.is_silent()) {
       result_.notes.emplace_back(
           "the workload prints nothing, so only its exit status was compared; have it print a "
           "checksum of its results");
     }
-    result_.speed = {.before = workload_.seconds(), .after = workload_.seconds()};
+    if (workload_.is_modelled()) result_.notes.emplace_back(kModelledNote);
+    const double seconds =
+        workload_.is_modelled() ? workload_.modelled_seconds() : workload_.seconds();
+    result_.speed = {.before = seconds, .after = seconds};
 
     Recipes found;
     auto done = search(found);

@@ -84,18 +84,30 @@ Workload::Workload(std::string command, fs::path session)
       session_(std::move(session)),
       watchdog_([this] { end_strays(session_); }) {}
 
+void Workload::set_target(const std::string& triple, std::span<const std::string> arguments) {
+  if (!is_emulated(triple)) return;
+  emulated_ = triple;
+  for (size_t at = 1; at < arguments.size(); ++at) {
+    if (arguments[at - 1] == "-target-cpu") cpu_ = arguments[at];
+  }
+}
+
 Result<Workload::Observation> Workload::observe(const Version& version, double limit_seconds,
                                                 bool sampled) const {
   if (version) HONE_CHECK(version->install());
   Output output;
   std::optional<Sampler> sampler;
-  if (sampled) sampler.emplace(std::max(kLeastSamplePeriod, seconds_ / kSamplesInRun));
+  std::optional<Meter> meter;
+  std::map<std::string, std::string> environment = {{kRunVariable, session_}};
+  if (is_modelled())
+    environment.insert_range(meter.emplace(HONE_TRY(Meter::create(emulated_, cpu_))).environment());
+  if (sampled && !meter) sampler.emplace(std::max(kLeastSamplePeriod, seconds_ / kSamplesInRun));
   const bool interruptible = !interrupted();
   Observation seen;
   const auto began = Clock::now();
   {
     Process process = HONE_TRY(Process::start({.arguments = {"/bin/sh", "-c", command_},
-                                               .environment = {{kRunVariable, session_}},
+                                               .environment = environment,
                                                .log = expected_ ? "/dev/null" : session_ / "log",
                                                .output = output.writing()}));
     const Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, process.id(), 0)));
@@ -116,8 +128,10 @@ Result<Workload::Observation> Workload::observe(const Version& version, double l
   if (interruptible && interrupted()) return interruption();
   seen.behaviour.bytes = output.bytes();
   seen.behaviour.output = output.hash();
-  if (!sampler) return seen;
-  Samples samples = sampler->samples();
+  Samples samples = sampler ? sampler->samples() : Samples();
+  seen.run.wall_seconds = seen.run.seconds;
+  if (meter) seen.run.seconds = total_of(samples = meter->samples());
+  if (!sampled) return seen;
   for (const Snapshot::File& file : version->files()) {
     for (const auto& [name, seconds] : by_function(file.copy, samples[file.path])) {
       seen.run.functions[name] += seconds;
@@ -155,13 +169,20 @@ Result<> Workload::calibrate(const Paths& outputs, double seconds_left) {
         "the --run command builds the program again\n"
         "It should only run it, as in: --run './program input'");
   }
+  if (first.run.seconds == 0) {
+    return bad_input(
+        "the program is for {}, and the --run command ran nothing under a qemu that loads plugins\n"
+        "Name the emulator, as in: --run 'qemu-ARCH ./program input'",
+        emulated_);
+  }
   expected_ = first.behaviour;
-  std::vector<double> times = {first.run.seconds};
+  modelled_seconds_ = first.run.seconds;
+  std::vector<double> times = {first.run.wall_seconds};
   // One run of a long workload already shows that the budget is too small.
-  while (times.size() < kCalibrationRuns && first.run.seconds * 10 < seconds_left) {
+  while (times.size() < kCalibrationRuns && times[0] * 10 < seconds_left) {
     const Run next = HONE_TRY(run(nullptr, 10 + (10 * times[0])));
     if (!next.fault.empty()) return varies(next.fault);
-    times.push_back(next.seconds);
+    times.push_back(next.wall_seconds);
   }
   seconds_ = search::median(times);
   if (seconds_ >= kLeastSeconds) return {};

@@ -34,7 +34,8 @@ std::string fault_in(const std::string& rules) {
   });
   if (!description) return description.error().message;
   const auto made = Rules::create(std::move(*description));
-  return made ? join(prove_rules(**made, true, 1).faults, "\n") : made.error().message;
+  return made ? join(prove_rules(**made, {.is_exhaustive = true}, 1).faults, "\n")
+              : made.error().message;
 }
 
 TEST(RuleProofs, SayNo) {

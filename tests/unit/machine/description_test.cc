@@ -68,7 +68,7 @@ TEST(Description, OfAnotherMachineRunsAsWritten) {
                                    0x1111'1112'1111'1091));
   EXPECT_EQ(run(*toy, {"ldh h2, [x1]", "rev {v0}, v1"})[2], 0x1111'1111'1111'7f11);
   for (const char* text : {"add x0, x1, #8", "add x0, x1, w2", "get w0, h1", "ldh h0, [x1, #]",
-                           "add x0, x1, x22", "bz 4", "bz S0+4"})
+                           "add x0, x1, x22", "bz 4", "bz N0+4"})
     EXPECT_FALSE(match(*toy, text)) << text;
 }
 

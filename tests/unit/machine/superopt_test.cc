@@ -113,14 +113,14 @@ TEST(Regions, AreProvedForWhatIsLive) {
 
 TEST(Regions, AssumeNothingOfMemoryOrSymbols) {
   EXPECT_TRUE(
-      holds("movl %eax, S0(%rsp); movl S0(%rsp), %ecx => movl %eax, S0(%rsp); movl %eax, %ecx"));
+      holds("movl %eax, N0(%rsp); movl N0(%rsp), %ecx => movl %eax, N0(%rsp); movl %eax, %ecx"));
   EXPECT_FALSE(holds("movl %eax, -8(%rsp) =>"));
   EXPECT_FALSE(
       holds("movl %eax, 8(%rsp); movl %edx, (%rbx) => movl %edx, (%rbx); movl %eax, 8(%rsp)"));
   EXPECT_FALSE(holds(
-      "movl %eax, S0(%rbx); movl %edx, S1(%rbx) => movl %edx, S1(%rbx); movl %eax, S0(%rbx)"));
+      "movl %eax, N0(%rbx); movl %edx, N1(%rbx) => movl %edx, N1(%rbx); movl %eax, N0(%rbx)"));
   EXPECT_FALSE(holds("movb (%rbx), %al => movl (%rbx), %eax if dead rax:ffffffffffffff00"));
-  EXPECT_FALSE(holds("movq $S0, %rax => movl $S0, %eax"));
+  EXPECT_FALSE(holds("movq $N0, %rax => movl $N0, %eax"));
 }
 
 std::string rewritten(const std::string& rule, const std::string& code) {
@@ -150,8 +150,8 @@ TEST(Rules, KeepUnnamedRegistersToThemselves) {
 
 TEST(Rules, BorrowOnlyADeadRegisterAndFitTheirIntegers) {
   const std::string rule =
-      "movl $S0, S1(%rbx); movl $S0, S1+8(%rbx) => movl $S0, %ecx; movl %ecx, S1(%rbx); movl %ecx, "
-      "S1+8(%rbx) if dead rcx";
+      "movl $N0, N1(%rbx); movl $N0, N1+8(%rbx) => movl $N0, %ecx; movl %ecx, N1(%rbx); movl %ecx, "
+      "N1+8(%rbx) if dead rcx";
   const std::string code = "movl $-7, 4(%rdi); movl $-7, 12(%rdi)";
   EXPECT_EQ(rewritten(rule, code + " if dead rsi"),
             "movl $-7, %esi; movl %esi, 4(%rdi); movl %esi, 12(%rdi)");
@@ -159,7 +159,7 @@ TEST(Rules, BorrowOnlyADeadRegisterAndFitTheirIntegers) {
   EXPECT_EQ(rewritten(rule, "movl $1, 4(%rdi); movl $2, 12(%rdi) if dead rsi"),
             "movl $1, 4(%rdi); movl $2, 12(%rdi)");
   const std::string far = "leaq 2147483647(%rcx), %rax; leaq 1(%rax), %rax";
-  EXPECT_EQ(rewritten("leaq S0(%rcx), %rax; leaq 1(%rax), %rax => leaq S0+1(%rcx), %rax", far),
+  EXPECT_EQ(rewritten("leaq N0(%rcx), %rax; leaq 1(%rax), %rax => leaq N0+1(%rcx), %rax", far),
             far);
 }
 
@@ -172,7 +172,7 @@ TEST(Rules, AreMadeAsGeneralAsCanBeProved) {
                                    .value(),
                                workspace);
   EXPECT_EQ(rule ? text_of(x86(), *rule) : "",
-            "movq S0(%rbx), %rcx => movl S0(%rbx), %ecx if dead rcx:ffffffff00000000");
+            "movq N0(%rbx), %rcx => movl N0(%rbx), %ecx if dead rcx:ffffffff00000000");
 }
 
 TEST(Windows, KeepTheRegistersOfHighBytes) {

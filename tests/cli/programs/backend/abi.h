@@ -18,7 +18,13 @@ typedef struct {
 typedef struct {
   char bytes[3];
 } Odd;
+#ifdef __powerpc__
+typedef float Lanes[4];
+#define SQUARED(k, at) (k[at] * k[at])
+#else
 typedef float Lanes __attribute__((vector_size(16)));
+#define SQUARED(k, at) (k * k)[at]
+#endif
 
 Pair swap(Pair pair);
 Mixed scale(Mixed mixed, float by);

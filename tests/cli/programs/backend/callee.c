@@ -19,7 +19,7 @@ __int128 wide(int a, int b, int c, int d, int e, __int128 f, long g, __int128 h)
 
 double many(double a, double b, double c, double d, double e, double f, double g, double h, float i,
             long j, Lanes k) {
-  return a - b + c - d + e - f + g - h + i * j + (k * k)[2];
+  return a - b + c - d + e - f + g - h + i * j + SQUARED(k, 2);
 }
 
 double total(const char* kinds, ...) {

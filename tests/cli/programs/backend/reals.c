@@ -1,5 +1,7 @@
 // Floating point at its edges, and vectors.
+#ifdef __SSE2__
 #include <emmintrin.h>
+#endif
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -26,8 +28,11 @@ __attribute__((noinline)) static Shorts mixed(Shorts a, Shorts b, int at) {
              __builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11);
   c[at] = b[7 - at];
   c += __builtin_shufflevector(c, a, 7, 1, 9, 2, 2, 15, 0, 4) + (Shorts)((Words)a <= (Words)b);
-  return (Shorts)_mm_packs_epi32(_mm_madd_epi16((__m128i)c, (__m128i)a),
-                                 _mm_srli_si128((__m128i)c, 6));
+#ifdef __SSE2__
+  c = (Shorts)_mm_packs_epi32(_mm_madd_epi16((__m128i)c, (__m128i)a),
+                              _mm_srli_si128((__m128i)c, 6));
+#endif
+  return c;
 }
 
 int main(void) {

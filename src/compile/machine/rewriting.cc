@@ -2,12 +2,12 @@
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 
-#include "compile/x86/instructions.h"
-#include "compile/x86/lifting.h"
-#include "compile/x86/passes.h"
+#include "compile/machine/instructions.h"
+#include "compile/machine/lifting.h"
+#include "compile/machine/passes.h"
 #include "superopt/rules/rewriter.h"
 
-namespace hone::x86 {
+namespace hone {
 
 using namespace llvm;
 
@@ -139,4 +139,4 @@ class Rewriting : public MachineFunctionPass {
 
 Pass* make_rewriter(Rewrites rewrites) { return new Rewriting(std::move(rewrites)); }
 
-}  // namespace hone::x86
+}  // namespace hone

@@ -1,11 +1,12 @@
-// The pool's code generator settings. A function's options must be ones that LLVM reads as it
-// compiles that function, not as it builds its pipeline.
+// The pool's code generator settings, and the targets that each was tested on. A function's options
+// must be ones that LLVM reads as it compiles that function, not as it builds its pipeline.
 #include "recipe/pool.h"
 
 namespace hone::pool {
 namespace {
 
 using enum Effect;
+using namespace targets;
 
 // clang-format off
 constexpr Setting kFunctionSettings[] = {
@@ -134,20 +135,6 @@ Choices usual_function_settings(Target target) {
 
 Choices usual_module_settings(Target target) {
   return admitted(kModuleSettings, "ipra outliner=bytes outliner=always", target);
-}
-
-Target target_of(std::string_view triple) {
-  // The tests cover ELF, with the usual size of pointers.
-  const auto names = {"darwin", "apple", "windows", "uefi", "x32", "ilp32"};
-  if (std::ranges::any_of(names,
-                          [&](auto name) { return triple.find(name) != std::string_view::npos; }))
-    return kOther;
-  if (triple.starts_with("x86_64-")) return kX86;
-  if (triple.starts_with("thumbv")) return kArm;
-  if (triple.starts_with("aarch64-")) return kAArch64;
-  if (triple.starts_with("riscv32-")) return kRiscV;
-  if (triple.starts_with("wasm32-")) return kWasm;
-  return kOther;
 }
 
 }  // namespace hone::pool

@@ -1,12 +1,10 @@
-#include "compile/x86/instructions.h"
+#include "instructions.h"
 
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetRegisterInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/TargetRegistry.h>
-
-#include "compile/protocol.h"
 
 namespace hone::x86 {
 
@@ -33,62 +31,8 @@ bool is_nameable_anywhere(const GlobalValue& global) {
 
 }  // namespace
 
-ArrayRef<MachineOperand> encoded(const MachineInstr& instruction) {
-  return {instruction.operands_begin(), instruction.getDesc().getNumOperands()};
-}
-
-MCInst with_one_symbol(const MachineInstr& instruction, const MCExpr* symbol) {
-  MCInst lowered;
-  lowered.setOpcode(instruction.getOpcode());
-  for (const MachineOperand& operand : encoded(instruction)) {
-    if (operand.isReg()) {
-      lowered.addOperand(MCOperand::createReg(operand.getReg()));
-    } else {
-      lowered.addOperand(operand.isImm() ? MCOperand::createImm(operand.getImm())
-                                         : MCOperand::createExpr(symbol));
-    }
-  }
-  return lowered;
-}
-
-bool is_marked(const MachineInstr& instruction) {
-  return instruction.getPreInstrSymbol() != nullptr ||
-         instruction.getPostInstrSymbol() != nullptr || instruction.getPCSections() != nullptr ||
-         instruction.getCFIType() != 0 || instruction.isBundled() ||
-         instruction.getFlag(MachineInstr::FrameSetup) ||
-         instruction.getFlag(MachineInstr::NoMerge);
-}
-
-const Function* outlined_callee(const MachineInstr& call) {
-  if (!call.isCall() || call.getNumOperands() == 0) return nullptr;
-  const MachineOperand& target = call.getOperand(0);
-  StringRef name = target.isSymbol() ? target.getSymbolName() : "";
-  if (target.isGlobal()) name = target.getGlobal()->getName();
-  return name.starts_with(kOutlinedName)
-             ? call.getMF()->getFunction().getParent()->getFunction(name)
-             : nullptr;
-}
-
-bool goes_to_outlined(const MachineInstr& call) {
-  const Function* callee = outlined_callee(call);
-  return callee != nullptr && callee->hasFnAttribute(kOwnOutlining);
-}
-
 bool is_flags(const TargetRegisterInfo& registers, MCRegister number) {
   return StringRef(registers.getName(number)) == "EFLAGS";
-}
-
-bool is_invisible(const MachineInstr& instruction) {
-  return instruction.isDebugInstr() || instruction.isKill() || instruction.isImplicitDef();
-}
-
-bool is_hardened(const MachineFunction& function) {
-  const auto features = {"+harden-sls-ret", "+harden-sls-ijmp", "+lvi-cfi", "+lvi-load-hardening",
-                         "+seses"};
-  return function.getFunction().hasFnAttribute(Attribute::FnRetThunkExtern) ||
-         function.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
-         any_of(features,
-                [&](StringRef name) { return function.getSubtarget().checkFeatures(name); });
 }
 
 Instructions::Instructions(const MachineFunction& any)

@@ -1,12 +1,12 @@
-#include "compile/x86/lifting.h"
+#include "compile/machine/lifting.h"
 
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 
-#include "compile/x86/instructions.h"
+#include "compile/machine/instructions.h"
 
-namespace hone::x86 {
+namespace hone {
 
 using namespace llvm;
 using machine::Bits;
@@ -14,6 +14,8 @@ using machine::Bits;
 namespace {
 
 constexpr uint64_t kAll = ~uint64_t{0};
+
+bool is_symbol(const machine::Operand& operand) { return operand.symbol != machine::kNoSymbol; }
 
 void unite(Bits& bits, const Bits& more) {
   std::ranges::transform(bits, more, bits.begin(), std::bit_or());
@@ -32,15 +34,19 @@ class Lifter::Flow {
     const TargetRegisterInfo& target = *registers_.getTargetRegisterInfo();
     for (unsigned number = 1; number < target.getNumRegs(); ++number) {
       const auto where = lifter.named(number);
-      if (where && where->view->width == term::kMaxWidth) wholes_.emplace_back(number, where->cell);
+      if (where && where->view->width == term::kMaxWidth &&
+          where->view->first == lifter.description_.convention.stack.view->first)
+        wholes_.emplace_back(number, where->cell);
     }
     for (size_t cell = 0; cell < all_.size(); ++cell) {
-      if (lifter.description_.cell_widths[cell] == 1) kept_[cell] = 0;
+      if (lifter.description_.is_flag(cell)) kept_[cell] = 0;
     }
     for (const auto& [number, cell] : wholes_) {
       if (may_change(number)) kept_[cell] = 0;
       if (registers_.isReserved(number)) reserved_ |= superopt::cell_bit(cell);
     }
+    for (const auto& [number, cell] : wholes_)
+      kept_[cell] |= superopt::has(reserved_, cell) ? kAll : 0;
     saved_ = kept_;
     for (const MCPhysReg* each = registers_.getCalleeSavedRegs(); *each != 0; ++each)
       use(*each, saved_);
@@ -57,8 +63,8 @@ class Lifter::Flow {
     std::vector<Lifted> found;
     for (MachineBasicBlock& block : function_) add_stretches(block, found);
     for (Lifted& lifted : found) {
-      // Only decimal arithmetic reads this flag, and x86-64 has none.
-      lifted.stretch.live[lifter_.description_.registers.at("AF").cell] = 0;
+      for (const machine::Register& flag : lifter_.description_.convention.unread)
+        lifted.stretch.live[flag.cell] = 0;
       std::ranges::reverse(lifted.stretch.code);
       std::ranges::reverse(lifted.origins);
     }
@@ -78,14 +84,7 @@ class Lifter::Flow {
            });
   }
 
-  void use(MCRegister number, Bits& live) const {
-    if (const auto where = lifter_.named(number)) {
-      add(*where, live);
-    } else if (is_flags(*registers_.getTargetRegisterInfo(), number)) {
-      for (size_t cell = 0; cell < live.size(); ++cell)
-        live[cell] |= lifter_.description_.cell_widths[cell] == 1 ? kAll : 0;
-    }
-  }
+  void use(MCRegister number, Bits& live) const { unite(live, lifter_.overlaps_[number.id()]); }
 
   Bits live_out(const MachineBasicBlock& block) const {
     if (block.succ_empty() && !block.isReturnBlock() && (block.empty() || !block.back().isCall()))
@@ -101,11 +100,8 @@ class Lifter::Flow {
     const auto* mask = find_if(instruction.operands(),
                                [](const MachineOperand& each) { return each.isRegMask(); });
     const bool has_mask = mask != instruction.operands_end();
-    const StringRef name =
-        function_.getSubtarget().getInstrInfo()->getName(instruction.getOpcode());
-    const bool is_plain =
-        name == "RET64" || name.starts_with("TAILJMP") ||
-        (name.starts_with("CALL64") && (has_mask || goes_to_outlined(instruction)));
+    const bool is_plain = instruction.getOpcode() > TargetOpcode::GENERIC_OP_END &&
+                          (instruction.isReturn() || has_mask || goes_to_outlined(instruction));
     const bool is_foreign =
         outlined_callee(instruction) != nullptr && !goes_to_outlined(instruction);
     if (!is_plain || is_foreign || function_.isOutlined()) {
@@ -160,17 +156,14 @@ class Lifter::Flow {
                [](const MachineMemOperand* each) { return each->isAtomic(); }))
       return nullptr;
     const machine::Instruction* known = lifter_.described(instruction);
-    const auto is_symbol = [](const machine::Operand& each) {
-      return each.symbol != machine::kNoSymbol;
-    };
     if (known == nullptr || !superopt::is_rewritable(*known) ||
-        any_of(known->operands, is_symbol) || (superopt::written_by(*known) & reserved_) != 0)
+        any_of(known->operands, is_symbol) || (superopt::written_by(*known) & reserved_) != 0 ||
+        (needs_alignment_ && !known->shape->effects().accesses.empty()))
       return nullptr;
     const MachineInstr* earlier = instruction.getPrevNode();
     while (earlier != nullptr && is_invisible(*earlier)) earlier = earlier->getPrevNode();
-    const bool has_prefix =
-        earlier != nullptr &&
-        function_.getSubtarget().getInstrInfo()->getName(earlier->getOpcode()).ends_with("_PREFIX");
+    const bool has_prefix = earlier != nullptr && earlier->getNumOperands() == 0 &&
+                            lifter_.described(*earlier) == nullptr;
     return has_prefix ? nullptr : known;
   }
 
@@ -195,6 +188,7 @@ class Lifter::Flow {
   MachineFunction& function_;
   const MachineRegisterInfo& registers_;
   const Bits all_;
+  const bool needs_alignment_ = lifter_.assembler_.has("strict_align");
   std::vector<std::pair<MCRegister, machine::Cell>> wholes_;
   Bits kept_ = all_;  // What is always live.
   Bits saved_;        // That, and what the caller expects back.
@@ -206,9 +200,20 @@ Lifter::Lifter(const machine::Description& description, const assembly::Assemble
     : description_(description),
       assembler_(assembler),
       session_(std::make_unique<assembly::Session>(assembler.tools(), "", "")) {
-  const MCRegisterInfo& registers = *assembler.tools().registers;
-  for (unsigned number = 0; number < registers.getNumRegs(); ++number)
-    registers_.push_back(description.find_register(StringRef(registers.getName(number)).lower()));
+  const assembly::Tools& tools = assembler.tools();
+  for (unsigned number = 0; number < tools.registers->getNumRegs(); ++number)
+    registers_.push_back(tools.register_of(description, number));
+  overlaps_.assign(registers_.size(), Bits(description.cell_widths.size()));
+  for (unsigned number = 1; number < registers_.size(); ++number) {
+    Bits& bits = overlaps_[number];
+    for (MCRegAliasIterator other(number, tools.registers.get(), true); other.isValid(); ++other) {
+      if (const auto& where = named(*other); where && (*other == number || !registers_[number]))
+        add(*where, bits);
+    }
+    if (tools.name_of(number) != description.convention.status) continue;
+    for (size_t cell = 0; cell < bits.size(); ++cell)
+      bits[cell] |= description.cell_widths[cell] == 1 ? kAll : 0;
+  }
 }
 
 const machine::Instruction* Lifter::described(const MachineInstr& instruction) {
@@ -217,12 +222,16 @@ const machine::Instruction* Lifter::described(const MachineInstr& instruction) {
     return nullptr;
   MCContext& context = session_->context;
   const MCInst lowered = with_one_symbol(
-      instruction, MCSymbolRefExpr::create(context.getOrCreateSymbol("S0"), context));
+      instruction, MCSymbolRefExpr::create(context.getOrCreateSymbol("N0"), context));
   if (assembler_.tools().printer->getMnemonic(lowered).first == nullptr) return nullptr;
   const auto [known, is_new] = known_.try_emplace(session_->print(lowered));
   std::optional<machine::Instruction>& found = known->second;
   if (is_new) found = match(description_, known->first());
-  return found ? &*found : nullptr;
+  // A printer that expects a number makes one of anything.
+  return found && any_of(found->operands, is_symbol) ==
+                      any_of(lowered, std::mem_fn(&MCOperand::isExpr))
+             ? &*found
+             : nullptr;
 }
 
 std::vector<Lifted> Lifter::lift(MachineFunction& function) {
@@ -240,10 +249,13 @@ MachineInstr* Lifter::lower(const machine::Instruction& instruction, MachineInst
     if (operand.isReg()) {
       made.addReg(operand.getReg(), getDefRegState(index < kind.getNumDefs()));
     } else {
-      made.addImm(operand.getImm());
+      int64_t value = 0;
+      if (!operand.evaluateAsConstantImm(value))
+        reportFatalInternalError("hone: a rewrite has a symbol");
+      made.addImm(value);
     }
   }
   return made;
 }
 
-}  // namespace hone::x86
+}  // namespace hone

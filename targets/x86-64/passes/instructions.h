@@ -7,34 +7,12 @@
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstrInfo.h>
 
-#include "compile/llvm.h"
+#include "compile/machine/instructions.h"
 #include "compile/repeats.h"
 
 namespace hone::x86 {
 
-// The operands that are encoded.
-llvm::ArrayRef<llvm::MachineOperand> encoded(const llvm::MachineInstr& instruction);
-
-// The symbol stands for every operand that is neither a register nor a number.
-llvm::MCInst with_one_symbol(const llvm::MachineInstr& instruction, const llvm::MCExpr* symbol);
-
-// Whether something else refers to it as it is.
-bool is_marked(const llvm::MachineInstr& instruction);
-
-// Whether it gives no code and means nothing to the machine.
-bool is_invisible(const llvm::MachineInstr& instruction);
-
-// Marks the functions of Hone's outliner, whose calls list all that they read and write.
-inline constexpr const char* kOwnOutlining = "hone-outlined";
-
-// By either outliner. Null for any other instruction.
-const llvm::Function* outlined_callee(const llvm::MachineInstr& call);
-// By Hone's.
-bool goes_to_outlined(const llvm::MachineInstr& call);
 bool is_flags(const llvm::TargetRegisterInfo& registers, llvm::MCRegister number);
-
-// Passes after Hone's harden returns and loads function by function.
-bool is_hardened(const llvm::MachineFunction& function);
 
 class Instructions {
  public:

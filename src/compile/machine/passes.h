@@ -1,11 +1,12 @@
-// Hone's own machine passes for x86-64 ELF. They run last, when registers and frames are final.
+// Hone's own machine passes. They run last, when registers and frames are final. The first two are
+// in targets/, for those that have them.
 #pragma once
 
 #include <llvm/Pass.h>
 
 #include "compile/settings.h"
 
-namespace hone::x86 {
+namespace hone {
 
 // Moves repeated code into shared functions. LLVM's outliner counts instructions and not bytes
 // here, and leaves out calls, stack slots and epilogues.
@@ -15,7 +16,7 @@ llvm::Pass* make_outliner();
 // functions built that way, and without debug information, this describes it at calls alone.
 llvm::Pass* make_unwind_packer();
 
-// Applies proved rules, after the outliner, whose repeats they would make unlike.
+// Applies proved rules, after that outliner, whose repeats they would make unlike.
 llvm::Pass* make_rewriter(Rewrites rewrites);
 
-}  // namespace hone::x86
+}  // namespace hone

@@ -7,7 +7,7 @@
 #include "compile/llvm.h"
 #include "superopt/rules/rule.h"
 
-namespace hone::x86 {
+namespace hone {
 
 // A stretch that rules may change, and the instructions that it was made from.
 struct Lifted {
@@ -40,7 +40,8 @@ class Lifter {
   const assembly::Assembler& assembler_;
   std::unique_ptr<assembly::Session> session_;
   std::vector<std::optional<machine::Register>> registers_;
+  std::vector<machine::Bits> overlaps_;  // By LLVM's register: the bits that it has a part in.
   llvm::StringMap<std::optional<machine::Instruction>> known_;
 };
 
-}  // namespace hone::x86
+}  // namespace hone

@@ -5,9 +5,9 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 
+#include "compile/machine/passes.h"
 #include "compile/protocol.h"
-#include "compile/x86/instructions.h"
-#include "compile/x86/passes.h"
+#include "instructions.h"
 
 namespace hone::x86 {
 
@@ -232,6 +232,6 @@ class Outliner : public ModulePass {
 
 }  // namespace
 
-Pass* make_outliner() { return new Outliner(); }
-
 }  // namespace hone::x86
+
+llvm::Pass* hone::make_outliner() { return new x86::Outliner(); }

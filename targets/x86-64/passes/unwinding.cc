@@ -4,7 +4,7 @@
 #include <llvm/MC/MCDwarf.h>
 
 #include "compile/llvm.h"
-#include "compile/x86/passes.h"
+#include "compile/machine/passes.h"
 
 namespace hone::x86 {
 
@@ -93,6 +93,6 @@ class UnwindPacker : public MachineFunctionPass {
 
 }  // namespace
 
-Pass* make_unwind_packer() { return new UnwindPacker(); }
-
 }  // namespace hone::x86
+
+llvm::Pass* hone::make_unwind_packer() { return new x86::UnwindPacker(); }

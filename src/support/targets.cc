@@ -1,0 +1,19 @@
+#include "support/targets.h"
+
+#include <ranges>
+
+#include "support/format.h"
+#include "support/text.h"
+
+namespace hone::targets {
+
+std::string_view first_among(std::string_view starts, std::string_view features) {
+  for (const std::string_view start : words(starts)) {
+    if (formatted(",{}", features).contains(formatted(",{}", start))) return start;
+  }
+  return {};
+}
+
+std::string names() { return join(kAll | std::views::transform(&Entry::name), ", "); }
+
+}  // namespace hone::targets
