@@ -20,8 +20,11 @@ Result<fs::path> folder_of(std::string_view architecture) {
 
 Result<std::string> read_any(const fs::path& folder, const fs::path& path) {
   if (is_file(path)) return read_file(path);
-  const auto built_in = read_built_in("targets" / path.lexically_relative(folder));
-  return built_in ? built_in : read_file(path);
+  // A copy of a target's folder names the shared files as being above it.
+  for (const char* from : {"targets", "targets/copy"}) {
+    if (auto built_in = read_built_in(from / path.lexically_relative(folder))) return built_in;
+  }
+  return read_file(path);
 }
 
 }  // namespace

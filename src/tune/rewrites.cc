@@ -15,8 +15,9 @@ constexpr double kHarvestingBuilds = 1.3;
 constexpr double kLeastSeconds = 0.5;
 // By then every window has been searched at length.
 constexpr double kMostSecondsPerByte = 0.002;
-// With --trials, a trial buys this many evaluations.
-constexpr uint64_t kEvaluationsPerTrial = 4000;
+// With --trials, a trial buys this many evaluations. One for speed takes far longer.
+constexpr uint64_t kEvaluationsForSize = 4000;
+constexpr uint64_t kEvaluationsForSpeed = 100'000;
 
 }  // namespace
 
@@ -53,9 +54,10 @@ Result<Recipes> with_rewrites(Build& build, Build::Plan plan, const TuneOptions&
   if (options.budget_seconds)
     command.append_range(std::array<std::string, 2>{
         "--seconds", std::to_string(seconds_between(Clock::now(), deadline))});
+  const uint64_t each = options.goal == Goal::Size ? kEvaluationsForSize : kEvaluationsForSpeed;
   if (options.trials)
-    command.append_range(std::array<std::string, 2>{
-        "--trials", std::to_string(kEvaluationsPerTrial * *options.trials)});
+    command.append_range(
+        std::array<std::string, 2>{"--trials", std::to_string(each * *options.trials)});
   if (!options.rule_cache.empty()) command.push_back("--rule-cache=" + options.rule_cache);
   if (options.trace) command.emplace_back("--trace");
   command.push_back(build.session());

@@ -32,6 +32,7 @@ _RECIPES = ["tuned", "random", "speed", "prune", "passes", "backend", "orders"]
 _LIBSTDCXX = {
     "x86-64": {"/usr/include/c++/12": "libstdc++-12-dev"},
     "aarch64": {"/usr/aarch64-linux-gnu/include/c++/12": "libstdc++-12-dev-arm64-cross"},
+    "ppc64le": {"/usr/powerpc64le-linux-gnu/include/c++/12": "libstdc++-12-dev-ppc64el-cross"},
 }
 
 
