@@ -192,10 +192,10 @@ def main() -> int:
                 files = sorted((CASES / "peep").glob("*.c"))
                 known = {path.stem: int(re.findall(r"\d+", path.read_text())[0]) for path in files}
                 reach(hone, known, "best", 30, seed)
+            elif part == "best":
+                measure_best(hone, seed)
             else:
-                {"rate": measure_rate, "best": measure_best, "large": measure_large}[part](
-                    hone, seed
-                )
+                {"rate": measure_rate, "large": measure_large}[part](hone, seed)
     except tuning.CommandError as error:
         print(error, file=sys.stderr)
         return 1

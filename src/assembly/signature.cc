@@ -103,7 +103,7 @@ class Finder {
     return lane >= 8 && std::has_single_bit(lane) && !is_odd && size <= widest_ ? size : 0;
   }
 
-  size_t words_of(llvm::Type* type) const { return type->isIntegerTy(2 * kMaxWidth) ? 2 : 1; }
+  static size_t words_of(llvm::Type* type) { return type->isIntegerTy(2 * kMaxWidth) ? 2 : 1; }
 
   machine::Argument place_for(const llvm::Argument& argument, llvm::Type* type) const {
     if (argument.hasByValAttr())

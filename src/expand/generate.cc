@@ -102,7 +102,10 @@ class Batch {
         compile(job, generators.try_emplace(job.order, target_, *job.order).first->second);
       }
     };
-    if (threads <= 1) return work(0);
+    if (threads <= 1) {
+      work(0);
+      return;
+    }
     // The memory of finished functions is reused only if all comes from the one heap.
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_MAX, 0);

@@ -169,7 +169,8 @@ machine::Instruction sample(const Opcode& opcode, bool is_long) {
     const Type& type = *opcode.slots[at].type;
     if (type.view) {
       Cells named = opcode.slots[at].registers;
-      for (size_t skipped = 0; skipped < at % 4 && !std::has_single_bit(named); ++skipped)
+      for (size_t skipped = 0; std::cmp_less(skipped, at % 4) && !std::has_single_bit(named);
+           ++skipped)
         named &= named - 1;
       instruction.operands.push_back({static_cast<uint64_t>(std::countr_zero(named))});
     } else if (type.ranges.empty()) {

@@ -119,24 +119,33 @@ class Foreign:
             self.shell(f"hone verify f.c other.s --function f -- {self.target}", 1)
 
         def test_a_shorter_function_is_found(self) -> None:
-            options = "--function p24 --goal length --trials 3000000 --json -o p24.s"
-            command = f"hone superopt {_KERNELS}/p24.c {options} -- {self.target}"
+            options = "--function p18 --goal length --trials 1000000 --json -o p18.s"
+            command = f"hone superopt {_KERNELS}/p18.c {options} -- {self.target}"
             result = json.loads(self.shell(command).stdout)
             self.assertLess(result["after"], result["before"])
             self.write(
                 "use.c",
-                "unsigned p24(unsigned);\n"
-                "int main() { return p24(33) + p24(4) + p24(1) + p24(0) + p24(-5); }\n",
+                "unsigned p18(unsigned);\n"
+                "int main() { return p18(33) + "
+                "2 * p18(4) + 4 * p18(1) + p18(0) + 8 * p18(1u << 31); }\n",
             )
-            self.assertEqual(self.output("clang-22 -fno-integrated-as use.c p24.s"), (69, ""))
+            self.assertEqual(self.output("clang-22 -fno-integrated-as use.c p18.s"), (14, ""))
 
         def test_rewrites_are_stored_and_replayed(self) -> None:
+            single = "long single(unsigned long x) { return (x & (x - 1)) == 0 & x != 0; }\n"
+            self.write("numbers.c", self.read("numbers.c") + single)
+            self.write(
+                "use.c",
+                "long single(unsigned long);\n"
+                "int main() { return single(0) + 2 * single(64) + 4 * single(6); }\n",
+            )
             build = f"hone-cc {self.target} -Oz -c numbers.c"
-            result = self.tune(build, "--rule-cache off", trials=60)
+            result = self.tune(build, "--rule-cache off", trials=150)
             count = len(re.findall(r"\n  rewrite ", self.read("hone.lock")))
             self.assertGreater(count, 0)
             self.assert_replays(build, "numbers.o", result["after"])
             self.assertEqual(self.output("clang-22 main.c text.c numbers.o"), (0, OUTPUT))
+            self.assertEqual(self.output("clang-22 use.c numbers.o"), (2, ""))
             proved = json.loads(self.shell("hone rewrites prove --json").stdout)
             self.assertEqual(proved["proved"], count)
 

@@ -40,8 +40,8 @@ Result<Runner> Runner::create(const targets::Entry& target, const fs::path& prob
   Runner made(HONE_TRY(TemporaryFolder::create()), HONE_TRY(read_file(probe)));
   made.clang_ = {clang_path(Language::C), formatted("--target={}", target.triple), "-fno-pie"};
   if (!assembly::is_host(target.triple)) made.emulator_ = {std::string(target.emulator)};
-  HONE_CHECK(execute(made.clang_, {"-O2", "-c", HONE_ROOT "/tests/conformance/runner.c", "-o",
-                                   made.folder_.path() / "runner.o"}));
+  const fs::path source = HONE_ROOT "/tests/conformance/runner.c";
+  HONE_CHECK(execute(made.clang_, {"-O2", "-c", source, "-o", made.folder_.path() / "runner.o"}));
   return made;
 }
 
