@@ -19,14 +19,7 @@ class SystemV : public Abi {
   }
 
   Ref save_variadic(Builder& builder, const machine::Placer& named, Ref entry) const override {
-    const Ref area = builder.slot(vector_offset(convention.vector_arguments.size()), 16);
-    for (size_t at = named.integers; at < convention.arguments.size(); ++at)
-      builder.store(builder.offset(area, integer_offset(at)),
-                    receive(builder, entry, Type::Int64, convention.arguments[at].cell));
-    for (size_t at = named.vectors; at < convention.vector_arguments.size(); ++at)
-      builder.store(builder.offset(area, vector_offset(at)),
-                    receive(builder, entry, Type::Vector128, convention.vector_arguments[at].cell));
-    return area;
+    return save_unnamed(builder, convention, named, entry, integer_offset(0), vector_offset(0));
   }
 
   void start_list(Builder& builder, const machine::Placer& named, Ref saved,
