@@ -25,6 +25,10 @@ find_package(Threads REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 
+# Otherwise the build's own run path has an empty entry, which stands for the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+
 # GCC takes the values in std::expected for uninitialized.
 add_compile_options(-Wall -Wextra -Werror -Wno-maybe-uninitialized)
 add_compile_options(-fPIC -ffunction-sections -fdata-sections)
@@ -89,7 +93,9 @@ file(CONFIGURE OUTPUT generated/descriptions.inc CONTENT "@built_in@" @ONLY)
 target_include_directories(hone_machine PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # The part of src/compile that needs no LLVM. Loading libLLVM would double a small compile.
-add_library(hone_driver STATIC src/compile/driver.cc src/compile/flags.cc src/compile/repeats.cc)
+set(driver_sources ccache driver flags repeats rustc)
+list(TRANSFORM driver_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/compile/\\0.cc")
+add_library(hone_driver STATIC ${driver_sources})
 target_link_libraries(hone_driver PUBLIC hone_recipe)
 target_compile_definitions(hone_driver PRIVATE
   HONE_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
@@ -131,9 +137,12 @@ hone_plugin(hone-prune src/prune/plugin.cc)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS src/compile/*.cc)
 file(GLOB target_passes CONFIGURE_DEPENDS targets/*/passes/*.cc)
-list(FILTER plugin_sources EXCLUDE REGEX "/(driver|flags|repeats).cc$")
+set(measure_source ${PROJECT_SOURCE_DIR}/src/compile/measure.cc)
+list(REMOVE_ITEM plugin_sources ${driver_sources} ${measure_source})
+add_library(hone_measure STATIC ${measure_source})
+hone_uses_llvm(hone_measure)
 hone_plugin(hone-plugin ${plugin_sources} ${target_passes})
-target_link_libraries(hone-plugin PRIVATE hone_driver hone_expand hone_superopt)
+target_link_libraries(hone-plugin PRIVATE hone_driver hone_expand hone_measure hone_superopt)
 
 # Qemu has the symbols that this leaves undefined.
 add_library(hone-meter MODULE src/emulate/plugin.cc)
@@ -144,32 +153,49 @@ hone_uses_llvm(hone-meter)
 
 hone_library(tune hone_emulate hone_search)
 
-add_library(hone_cli STATIC src/cli/common.cc)
+hone_library(link hone_driver hone_measure)
+hone_uses_llvm(hone_link)
+
+hone_library(report hone_tune LLVM)
+
+add_library(hone_cli STATIC src/cli/common.cc src/cli/table.cc)
 target_link_libraries(hone_cli PUBLIC hone_driver CLI11::CLI11)
 
 file(GLOB machine_cli_sources CONFIGURE_DEPENDS src/cli/machine/*.cc)
 add_executable(hone-machine ${machine_cli_sources})
-target_link_libraries(hone-machine PRIVATE hone_cli hone_superopt hone_train)
+target_link_libraries(hone-machine PRIVATE hone_cli hone_link hone_report hone_superopt hone_train)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
-list(FILTER cli_sources EXCLUDE REGEX "/common.cc$")
+list(FILTER cli_sources EXCLUDE REGEX "/(common|table).cc$")
 add_executable(hone ${cli_sources})
 target_link_libraries(hone PRIVATE hone_cli hone_tune -static-libstdc++ -static-libgcc)
 add_dependencies(hone hone-machine hone-meter hone-plugin hone-prune)
-foreach(name hone-cc hone-c++)
+foreach(name hone-cc hone-c++ hone-rustc hone-llvm-ar hone-llvm-ranlib hone-clang-scan-deps)
   add_custom_command(TARGET hone POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink hone ${name})
   install(FILES ${CMAKE_BINARY_DIR}/${name} TYPE BIN)
 endforeach()
 install(TARGETS hone)
-install(TARGETS hone-machine hone-meter hone-plugin hone-prune DESTINATION lib)
+install(TARGETS hone-machine hone-meter hone-plugin hone-prune DESTINATION lib/hone)
+install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME hone)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/hone)
+install(DIRECTORY docs DESTINATION share/doc/hone)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Hone project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Search-driven optimizing compiler for C, C++ and Rust")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libgmp10, libz3-4")
+set(CPACK_STRIP_FILES ON)
+include(CPack)
 
 foreach(target hone hone-machine hone_cli hone_driver)
   target_precompile_headers(${target} REUSE_FROM hone_usual_headers)
 endforeach()
 
 # These spend their time in LLVM or waiting for it, and -O2 would double the time to build them.
-foreach(target hone hone-machine hone-meter hone-plugin hone_assembly hone_cli hone_expand hone_loops
-    hone_train hone_tune)
+foreach(target hone hone-machine hone-meter hone-plugin hone_assembly hone_cli hone_expand hone_link
+    hone_loops hone_measure hone_report hone_train hone_tune)
   target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${quick_flags}>")
 endforeach()
 

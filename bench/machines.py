@@ -9,6 +9,7 @@ class Machine:
     name: str
     # Of one that runs under an emulator.
     triple: str = ""
+    cpu: str = ""
 
     @property
     def flags(self) -> list[str]:
@@ -25,7 +26,11 @@ class Machine:
 
 
 HOST = Machine("x86-64")
-ALL = (HOST, Machine("aarch64", "aarch64-linux-gnu"), Machine("ppc64le", "powerpc64le-linux-gnu"))
+ALL = (
+    HOST,
+    Machine("aarch64", "aarch64-linux-gnu", "generic"),
+    Machine("ppc64le", "powerpc64le-linux-gnu", "ppc64le"),
+)
 
 
 def named(name: str) -> Machine:

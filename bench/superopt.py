@@ -58,7 +58,7 @@ def flags_for(machine: Machine) -> list[str]:
 
 
 def compiled(compiler: str, name: str, machine: Machine = HOST) -> Path:
-    output = FOLDER / f"{name}-{compiler}.s"
+    output = FOLDER / f"{name}-{machine.name}-{compiler}.s"
     flags = [*flags_for(machine), *(["-fno-addrsig"] if "clang" in compiler else [])]
     tuning.run([compiler, "-O3", *flags, "-S", str(source_of(name)), "-o", str(output)], FOLDER)
     return output
@@ -72,22 +72,23 @@ def compilers_length(name: str, machine: Machine = HOST) -> int:
 
 def check(name: str, assembly: Path, machine: Machine) -> None:
     assembler = [machine.gnu("as"), *(["-mpower8"] if machine.name == "ppc64le" else [])]
-    tuning.run([*assembler, str(assembly), "-o", "found.o"], FOLDER)
+    found, program = f"found-{machine.name}.o", f"./compare-{machine.name}"
+    tuning.run([*assembler, str(assembly), "-o", found], FOLDER)
     compiler = ["clang++-22", *machine.flags] if machine.triple else ["g++"]
     driver = FOLDER / f"{name}-{machine.name}-driver.o"
     if not driver.is_file():
         flags = ["-std=c++23", "-O1", f'-DSOURCE="{source_of(name)}"', f"-DFUNCTION={name}"]
         compare = str(corpus.ROOT / "tests/superopt/compare.cc")
         tuning.run([*compiler, *flags, "-c", compare, "-o", str(driver)], FOLDER)
-    tuning.run([*compiler, str(driver), "found.o", "-o", "compare"], FOLDER)
-    tuning.run([*machine.emulator, "./compare"], FOLDER)
+    tuning.run([*compiler, str(driver), found, "-o", program], FOLDER)
+    tuning.run([*machine.emulator, program], FOLDER)
 
 
 def search(
     hone: Path, name: str, options: Sequence[str], enough: int = -1, machine: Machine = HOST
 ) -> Found:
     """It is interrupted once it has proved a version of `enough` instructions."""
-    output = FOLDER / f"{name}.s"
+    output = FOLDER / f"{name}-{machine.name}.s"
     command = [str(hone), "superopt", str(source_of(name)), "--function", name, "-o", str(output)]
     command += [*options, "--json", "--trace", "--", *flags_for(machine)]
     began = time.monotonic()

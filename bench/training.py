@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
 """Table 1 of Cockshott and Gdura: rule orders are learnt on three programs and timed on others.
 
-The untuned orders are the alphabetical one and the written one reversed. For an emulated target,
-time is modelled cycles, which needs programs of one file. The plot shows fitness by generation.
+The untuned order is the written one reversed. The test set is the rest of the speed corpus. For an
+emulated target, time is modelled cycles. The plot shows fitness by generation.
 """
 
 import argparse
+import dataclasses
 import json
 import statistics
 import subprocess
 import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +23,16 @@ import table
 import tuning
 import workloads
 from machines import HOST, Machine
+from project import Project
 
 FOLDER = corpus.CACHE / "training"
 TRAINING = {"nbody": "250 40 1", "sieve": "1000000 6 1", "vector_ops": "2003 3000 1"}
-TESTING = ("spectral_norm", "mandelbrot", "blur", "sha", "stb_png", "zlib")
-RUNS = (
-    ("reversed", "genetic"),
-    ("reversed", "local"),
-    ("alphabetical", "local"),
-    ("written", "local"),
-)
+RUNS = (("reversed", "genetic"), ("reversed", "local"), ("written", "local"))
+COMPARED = (("reversed", "reversed-local"), ("written", "written-local"), ("reversed", "written"))
+
+
+def order_file(machine: Machine, run: str) -> Path:
+    return FOLDER / f"{machine.name}-{run}.order"
 
 
 def train(hone: Path, machine: Machine, options: list[str], programs: list[str]) -> dict[str, Any]:
@@ -37,24 +40,37 @@ def train(hone: Path, machine: Machine, options: list[str], programs: list[str])
     return dict(json.loads(tuning.run(command, workloads.LOOPS)))
 
 
-def costs(options: argparse.Namespace, name: str, orders: dict[str, str]) -> dict[str, float]:
-    program = next(each for each in workloads.every() if each.name == name).project()
-    if options.target != HOST:
-        command = " ".join([f"{name}.c", *map(str, program.tune)])
-        once = ["--trials", "1", "-o", str(FOLDER / "unused.order"), "--from"]
-        return {
-            order: train(options.hone, options.target, [*once, path], [command])["before"]
-            for order, path in orders.items()
-        }
-    flags = f"-O2 {backend_speed.SCALAR} -fhone-order="
-    folders = {
-        order: backend_speed.build(options.hone, program, flags + path, FOLDER / name / order)
-        for order, path in orders.items()
-    }
-    seconds, differing = backend_speed.compare(folders, options.rounds)
+def modelled(hone: Path, machine: Machine, folder: Path) -> tuple[float, str]:
+    """The cycles of the program's shorter run, and what it prints."""
+    with tempfile.TemporaryDirectory() as counts:
+        meter = [f"QEMU_PLUGIN=file={hone.parent}/hone-meter.so", f"HONE_METER_FOLDER={counts}"]
+        meter += [f"HONE_METER_TRIPLE={machine.triple}", f"HONE_METER_CPU={machine.cpu}"]
+        printed = tuning.run(["env", *meter, "./tune.sh"], folder)
+        lines = (line for file in Path(counts).iterdir() for line in file.read_text().splitlines())
+        return sum(float(line.split()[0]) for line in lines), printed
+
+
+def costs(options: argparse.Namespace, program: Project, name: str) -> dict[str, float]:
+    hone, machine = options.hone, options.target
+    program = dataclasses.replace(program, emulator=machine.emulator)
+    flags = " ".join(["-O2", backend_speed.SCALAR, *machine.flags, "-fhone-order="])
+
+    def build(order: str) -> Path:
+        given = str(order_file(machine, order)) if "-" in order else order
+        return backend_speed.build(hone, program, flags + given, FOLDER / name / order)
+
+    orders = sorted({order for pair in COMPARED for order in pair})
+    with ThreadPoolExecutor(2) as pool:
+        folders = dict(zip(orders, pool.map(build, orders), strict=True))
+        if machine == HOST:
+            cost, differing = backend_speed.compare(folders, options.rounds)
+        else:
+            runs = list(pool.map(lambda order: modelled(hone, machine, folders[order]), orders))
+            cost = {order: run[0] for order, run in zip(orders, runs, strict=True)}
+            differing = [a for a, run in zip(orders, runs, strict=True) if run[1] != runs[0][1]]
     if differing:
         sys.exit(f"{name} prints something else with {differing[0]}")
-    return seconds
+    return cost
 
 
 def plot(reports: dict[str, dict[str, Any]], output: Path) -> None:
@@ -77,35 +93,33 @@ def plot(reports: dict[str, dict[str, Any]], output: Path) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--budget", default="100s", help="for each training; default: 100s")
+    parser.add_argument("--budget", default="60s", help="for each training; default: 60s")
     parser.add_argument("--rounds", type=int, default=3, help="default: 3")
     tuning.add_hone_option(parser)
     machines.add_option(parser)
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
     programs = [f"{name}.c {arguments}" for name, arguments in TRAINING.items()]
-    orders = {start: start for start, _ in RUNS}
     reports = {}
     for start, strategy in RUNS:
         name = f"{start}-{strategy}"
-        orders[name] = str(FOLDER / f"{options.target.name}-{name}.order")
         how = ["--from", start, "--strategy", strategy, "--budget", options.budget]
-        reports[name] = train(options.hone, options.target, [*how, "-o", orders[name]], programs)
+        how += ["-o", str(order_file(options.target, name))]
+        report = reports[name] = train(options.hone, options.target, how, programs)
+        saved = 1 - report["after"] / report["before"]
+        print(f"{name}: {saved:.0%} saved in training, {report['trials']:,} orders", flush=True)
     plot(reports, corpus.ROOT / f"docs/training-{options.target.name}.svg")
     gains: dict[str, list[float]] = {}
-    for name in TESTING:
-        if options.target == HOST or (workloads.LOOPS / f"{name}.c").exists():
-            cost = costs(options, name, orders)
-            pairs = [*((run.partition("-")[0], run) for run in reports), ("reversed", "written")]
-            gains[name] = [cost[after] / cost[before] for before, after in pairs]
+    for each in workloads.every():
+        if each.name not in TRAINING:
+            cost = costs(options, each.project(), each.name)
+            gains[each.name] = [cost[after] / cost[before] for before, after in COMPARED]
+            print(each.name, *(f"{ratio:.3f}" for ratio in gains[each.name]), file=sys.stderr)
     gains["**geometric mean**"] = [
         statistics.geometric_mean(column) for column in zip(*gains.values(), strict=True)
     ]
     rows = [[name, *(f"{1 - ratio:.0%}" for ratio in ratios)] for name, ratios in gains.items()]
-    saved = [f"{1 - report['after'] / report['before']:.0%}" for report in reports.values()]
-    rows.append(["training programs", *saved, ""])
-    rows.append(["orders tried", *(f"{report['trials']:,}" for report in reports.values()), ""])
-    print(table.markdown(["time saved", *reports, "reversed to written"], rows, 1))
+    print(table.markdown(["time saved", *(" to ".join(pair) for pair in COMPARED)], rows, 1))
     return 0
 
 

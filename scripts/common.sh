@@ -12,6 +12,10 @@ PATH=$PATH:$ruff_prefix/bin
 
 heading() { printf '\n== %s\n' "$*"; }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # Arguments are added to CMake's.
 build_hone() {
   cmake -S . -B "$HONE_BUILD" -G Ninja --log-level=WARNING "$@"

@@ -6,6 +6,8 @@
 namespace hone {
 
 void add_tune(CLI::App& app, Action& action);
-void add_report(CLI::App& app, Action& action);
+
+// Those that `hone tune` runs itself.
+void add_hidden_commands(CLI::App& app, Action& action);
 
 }  // namespace hone

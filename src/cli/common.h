@@ -11,6 +11,8 @@ namespace hone {
 // The command that the parser chose, ready to run.
 using Action = std::function<Result<Exit>()>;
 
+inline constexpr const char* kReportSummary = "Show what hone.lock gains, where and how";
+
 inline constexpr const char* kVerifySummary =
     "Prove two versions of a function equal, or find an input on which they differ";
 

@@ -1,13 +1,18 @@
 #include "cli/commands.h"
 #include "compile/driver.h"
+#include "compile/rustc.h"
 #include "support/process.h"
 
 namespace hone {
 namespace {
 
 constexpr std::pair<const char*, const char*> kHandedOver[] = {
-    {"superopt", kSuperoptSummary}, {"rewrites", kRewritesSummary}, {"verify", kVerifySummary},
-    {"train", kTrainSummary},       {"run", kRunSummary},           {"rules", kRulesSummary}};
+    {"report", kReportSummary}, {"superopt", kSuperoptSummary}, {"rewrites", kRewritesSummary},
+    {"verify", kVerifySummary}, {"train", kTrainSummary},       {"run", kRunSummary},
+    {"rules", kRulesSummary}};
+
+// CMake looks for these beside a compiler, by its prefix.
+constexpr const char* kTools[] = {"hone-llvm-ar", "hone-llvm-ranlib", "hone-clang-scan-deps"};
 
 // Every error of a compiler is exit status 1.
 int compile(Language language, const std::vector<std::string>& arguments) {
@@ -33,19 +38,18 @@ int run_command(int count, char** arguments) {
       "cc",
       "clang, with the recipes in hone.lock, -fhone-prune and -fhone-backend (also: hone-cc)");
   app.add_subcommand("c++", "The same for clang++ (also: hone-c++)");
+  app.footer(
+      "Examples:\n"
+      "  export CC=hone-cc CXX=hone-c++\n"
+      "  hone tune --goal size --budget 2m -- make\n"
+      "  hone report\n"
+      "  hone cc -O3 -fhone-prune -c codec.c\n"
+      "Each command has its own --help.");
   Action action;
   add_tune(app, action);
-  add_report(app, action);
+  add_hidden_commands(app, action);
   for (const auto& [name, summary] : kHandedOver) app.add_subcommand(name, summary);
   return run_app(app, action, count, arguments);
-}
-
-// Commands that need LLVM are in a program of their own, so that `hone cc` starts without it.
-int hand_over(std::vector<std::string> arguments) {
-  const auto program = companion("hone-machine");
-  if (!program) return fail(program.error());
-  arguments[0] = *program;
-  return fail(replace_process(arguments));
 }
 
 int run(int count, char** arguments) {
@@ -58,8 +62,15 @@ int run(int count, char** arguments) {
   if (name == "hone-c++") return compile(Language::Cxx, from(1));
   if (first == "cc") return compile(Language::C, from(2));
   if (first == "c++") return compile(Language::Cxx, from(2));
+  if (name == kRustcWrapper) return fail(run_rustc(from(1)));
+  if (std::ranges::contains(kTools, name)) {
+    std::vector<std::string> command = from(0);
+    command[0] = llvm_tool(name.substr(sizeof "hone"));
+    return fail(replace_process(command));
+  }
+  // Commands that need LLVM are in a program of their own, so that `hone cc` starts without it.
   if (std::ranges::any_of(kHandedOver, [&](const auto& each) { return first == each.first; }))
-    return hand_over(from(0));
+    return fail(hand_over({}, from(1)));
   return run_command(count, arguments);
 }
 

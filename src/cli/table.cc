@@ -7,10 +7,7 @@ namespace hone {
 
 Sizes total_size(const Lock& entries) {
   Sizes total;
-  for (const Entry& entry : entries) {
-    total.before += entry.size.before;
-    total.after += entry.size.after;
-  }
+  for (const Entry& entry : entries) total += entry.final_size();
   return total;
 }
 

@@ -8,6 +8,8 @@
 #include "support/format.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
+#include "tune/database.h"
+#include "tune/groups.h"
 
 namespace hone {
 namespace {
@@ -20,14 +22,15 @@ struct Arguments {
   std::optional<std::string> budget;
   std::string goal = "size";
   std::string strategy = "local";
+  std::string database;
   bool json = false;
 };
 
 void print_as_json(const TuneResult& result) {
   auto files = nlohmann::ordered_json::array();
   for (const Entry& entry : result.entries) {
-    files.push_back(
-        {{"file", entry.file}, {"before", entry.size.before}, {"after", entry.size.after}});
+    const auto [before, after] = entry.final_size();
+    files.push_back({{"file", entry.file}, {"before", before}, {"after", after}});
   }
   const Sizes total = total_size(result.entries);
   print_json({{"goal", "size"},
@@ -46,11 +49,12 @@ void print_as_table(TuneResult result) {
   // A file that is compiled in several ways gets one row.
   Lock entries;
   for (Entry& entry : result.entries) {
+    entry.size = entry.final_size();
+    entry.program.reset();
     if (entries.empty() || entries.back().file != entry.file) {
       entries.push_back(std::move(entry));
     } else {
-      entries.back().size.before += entry.size.before;
-      entries.back().size.after += entry.size.after;
+      entries.back().size += entry.size;
     }
   }
   std::ranges::stable_sort(entries, std::greater(),
@@ -107,9 +111,18 @@ void print_speed(const TuneResult& result) {
                              fs::proximate(profile_beside(result.lock)).string()));
 }
 
-Result<Exit> run(Arguments arguments) {
-  TuneOptions& options = arguments.options;
-  options.goal = arguments.goal == "size" ? Goal::Size : Goal::Speed;
+Result<> check_usage(const Arguments& arguments) {
+  const TuneOptions& options = arguments.options;
+  if (options.build.empty() == arguments.database.empty()) {
+    return bad_input(
+        "name either the build, as in: hone tune -- make -j8\n"
+        "or its list of compiles, as in: hone tune -p compile_commands.json");
+  }
+  if (!arguments.database.empty() && (options.goal == Goal::Speed || !options.check.empty()))
+    return bad_input("-p links no program, so --goal speed and --check need the build itself");
+  if (options.goal == Goal::Speed && options.on_slurm)
+    return bad_input(
+        "--slurm is for --goal size, since times from several machines do not compare");
   if (options.goal == Goal::Speed && options.run.empty()) {
     return bad_input("--goal speed needs a workload to time, as in: --run './program input'");
   }
@@ -117,13 +130,30 @@ Result<Exit> run(Arguments arguments) {
     return bad_input(
         "--run is the workload for --goal speed\nTo test a smaller build, use --check.");
   }
+  return {};
+}
+
+Result<Exit> run(Arguments arguments) {
+  TuneOptions& options = arguments.options;
+  options.goal = arguments.goal == "size" ? Goal::Size : Goal::Speed;
+  HONE_CHECK(check_usage(arguments));
+  options.jobs = options.tasks.value_or(usable_cores());
+  if (!arguments.database.empty()) {
+    options.build = HONE_TRY(
+        build_for_database(arguments.database, options.on_slurm ? usable_cores() : options.jobs));
+  }
   if (arguments.budget) options.budget_seconds = HONE_TRY(parse_duration(*arguments.budget));
   if (!options.budget_seconds && !options.trials) options.budget_seconds = kDefaultSeconds;
   options.strategy =
       std::ranges::find(search::kStrategies, arguments.strategy, &search::NamedStrategy::name)
           ->make;
   catch_interrupts();
-  const TuneResult result = HONE_TRY(tune(options));
+  TuneResult result = HONE_TRY(tune(options));
+  if (!arguments.database.empty()) {
+    result.notes.emplace_back(
+        "these are clang's sizes, and your objects are as they were; to get the gain, build with "
+        "CC=hone-cc and CXX=hone-c++");
+  }
   for (const std::string& note : result.notes) print_line(stderr, "hone: {}", printable(note));
   if (options.goal == Goal::Speed) {
     (arguments.json ? print_speed_as_json : print_speed)(result);
@@ -140,7 +170,6 @@ Result<Exit> run(Arguments arguments) {
 void add_tune(CLI::App& app, Action& action) {
   const auto arguments = std::make_shared<Arguments>();
   TuneOptions& options = arguments->options;
-  options.jobs = usable_cores();
   std::vector<std::string> strategies;
   strategies.reserve(search::kStrategies.size());
   for (const auto& strategy : search::kStrategies) strategies.emplace_back(strategy.name);
@@ -155,7 +184,9 @@ void add_tune(CLI::App& app, Action& action) {
   command.add_option("--trials", options.trials, "Stop after this many trials instead")
       ->check(CLI::Range(int64_t{1}, int64_t{1'000'000'000}).description(""));
   command.add_option("--seed", options.seed, "With --trials, the same seed gives the same result");
-  command.add_option("--jobs", options.jobs, "Workers (default: all cores)")
+  command
+      .add_option("--jobs", options.tasks,
+                  "Workers (default: all cores), or tasks at once on Slurm")
       ->check(CLI::Range(1, 1024).description(""));
   command.add_option("--check", options.check, "Your tests; a recipe that fails them is dropped");
   command.add_option("--strategy", arguments->strategy, "How to search (default: local)")
@@ -166,8 +197,35 @@ void add_tune(CLI::App& app, Action& action) {
       "A folder for proved rewrites; 'off' to use neither a cache nor the starter set");
   command.add_flag("--json", arguments->json, "Print the result as one JSON object");
   command.add_flag("--trace", options.trace, "Print each step of the search");
-  command.add_option("build", options.build, "The build command, after --")->required();
+  command.add_option("-p", arguments->database, "Tune the compiles in this compile_commands.json")
+      ->type_name("FILE");
+  CLI::Option* slurm = command.add_flag("--slurm", options.on_slurm, "Search on a Slurm cluster");
+  command.add_option("--slurm-options", options.slurm_options, "For sbatch, as in '-p long -c 8'")
+      ->needs(slurm);
+  command.add_option("build", options.build, "The build command, after --");
+  command.footer(
+      "Examples, with CC=hone-cc and CXX=hone-c++:\n"
+      "  hone tune --budget 5m --check 'make test' -- make -j8\n"
+      "  hone tune --goal speed --run './program input' -- cmake --build build\n"
+      "  hone tune -- cargo build --release\n"
+      "  hone tune -p build/compile_commands.json");
   command.callback([&action, arguments] { action = [arguments] { return run(*arguments); }; });
+}
+
+void add_hidden_commands(CLI::App& app, Action& action) {
+  const auto arguments = std::make_shared<std::pair<std::string, size_t>>();
+  const auto add = [&](const char* name, auto act) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name)->group("");
+    command.add_option("PATH", arguments->first)->required();
+    command.callback(
+        [&action, act] { action = [act] { return act().transform([] { return Exit::Done; }); }; });
+    return command;
+  };
+  add(kJobCommand, [arguments] { return run_job(arguments->first, usable_cores()); });
+  add(kDatabaseCommand,
+      [arguments] { return compile_database(arguments->first, arguments->second); })
+      .add_option("JOBS", arguments->second)
+      ->required();
 }
 
 }  // namespace hone

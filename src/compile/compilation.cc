@@ -55,7 +55,7 @@ Result<> Compilation::take_from_lock(const fs::path& source, Hash input) {
     note_build(lock, entries, entry != entries.end());
     if (entry == entries.end()) continue;
     const Hash text = hash_source(read_file(source).value_or(""));
-    if (text != entry->source) note_harmless_edit(lock, *entry, text);
+    if (!entry->program && text != entry->source) note_harmless_edit(lock, *entry, text);
     take(entry->recipe, lock);
     break;
   }
@@ -64,14 +64,18 @@ Result<> Compilation::take_from_lock(const fs::path& source, Hash input) {
 
 Result<> Compilation::take_from_session(const fs::path& session, Module& module,
                                         OptimizationLevel level, Hash input) {
-  const Record& record = recorder_.emplace(session, module, level, input).record();
+  Recorder& recorder = recorder_.emplace(session, module, level, input);
+  const Record& record = recorder.record();
   if (!record.skipped.empty()) return {};
   if (auto object = read_file(session_file(session, record.id, kReadyObject))) {
+    if (read_file(session_file(session, record.id, kFirstObject)) != *object)
+      recorder.note_change();
     ready_object_ = std::move(*object);
     return {};
   }
   if (is_file(session / kCounting)) {
     counts_ = session_file(session, record.id, kCounts);
+    recorder.note_change();
     return {};
   }
   if (is_file(session / kHarvesting)) harvest_ = session_file(session, input, kStretches);
@@ -80,6 +84,7 @@ Result<> Compilation::take_from_session(const fs::path& session, Module& module,
   const Lock entries = HONE_TRY(
       read_lock(session / kCandidates, [&](std::string_view file) { return file == name; }));
   if (!entries.empty()) take(entries[0].recipe, session / kCandidates);
+  if (!recipe_.empty()) recorder.note_change();
   return {};
 }
 
@@ -91,16 +96,19 @@ void Compilation::take_from_tuner() {
 }
 
 bool Compilation::begin(Module& module, OptimizationLevel level) {
+  const fs::path source = source_of(module);
+  const fs::path session = environment(kSessionVariable);
+  const bool is_program = !environment(kProgramVariable).empty();
   if (!environment(kServeVariable).empty()) {
     take_from_tuner();
-  } else if (const fs::path session = environment(kSessionVariable);
-             is_file(module.getSourceFileName()) && own_backend().settings.target.empty() &&
-             (!session.empty() || !locks_for(module.getSourceFileName()).empty())) {
+  } else if ((is_program || is_file(source)) && own_backend().settings.target.empty() &&
+             (!session.empty() || !locks_for(source).empty())) {
     const Hash input = with_own_flags(fingerprint(module, level));
-    const auto taken = session.empty() ? take_from_lock(module.getSourceFileName(), input)
+    const auto taken = session.empty() ? take_from_lock(source, input)
                                        : take_from_session(session, module, level, input);
     if (!taken) module.getContext().emitError(taken.error().message);
   }
+  if (is_program && session.empty() && recipe_.empty()) ready_object_ = "";
   const bool fused =
       !counts_.empty() || pool::has(pool::module_settings(), recipe_.settings, "fused");
   if (fused) keep_fused(module);
@@ -126,7 +134,7 @@ bool Compilation::before_inlining(Module& module, const Pipelines& pipelines) {
     return true;
   }
   const CounterLayout layout = add_counters(module, counts_, counts_.parent_path() / kMappings);
-  save_message(fs::path(counts_).replace_extension(kCounterLayout), layout);
+  must(write_message(fs::path(counts_).replace_extension(kCounterLayout), layout));
   // The program runs once, so the time goes to compiling it.
   start_.defer_inlining = true;
   return true;

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "compile/ccache.h"
 #include "compile/flags.h"
 #include "recipe/lookup.h"
 #include "recipe/profile.h"
@@ -17,29 +18,6 @@ namespace hone {
 namespace {
 
 constexpr int kMaxResponseDepth = 32;
-
-// The GNU rules: blanks separate, either quote groups, and a backslash protects the next byte.
-std::vector<std::string> split_response(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<std::string> result(1);
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char byte = text[at];
-    if (byte == '\\' && at + 1 < text.size()) {
-      result.back() += text[++at];
-    } else if (quote == 0 && (byte == '"' || byte == '\'')) {
-      quote = byte;
-    } else if (quote != 0 && byte == quote) {
-      quote = 0;
-    } else if (quote != 0 || !std::string_view(" \t\r\n").contains(byte)) {
-      result.back() += byte;
-    } else if (!result.back().empty()) {
-      result.emplace_back();
-    }
-  }
-  if (result.back().empty()) result.pop_back();
-  return result;
-}
 
 // A file that cannot be read, or that includes itself, is left for clang to report.
 void expand(const std::vector<std::string>& arguments, std::vector<std::string>& open,
@@ -54,7 +32,7 @@ void expand(const std::vector<std::string>& arguments, std::vector<std::string>&
       continue;
     }
     open.push_back(argument);
-    expand(split_response(*text), open, result);
+    expand(split_arguments(*text), open, result);
     open.pop_back();
   }
 }
@@ -66,6 +44,7 @@ struct Invocation {
   std::string output;
   bool links = true;
   bool generates_code = true;
+  bool only_asks = false;  // Or it reads standard input, as probes do.
   bool link_time = false;
   bool lists_dependencies = false;
 };
@@ -86,6 +65,9 @@ Invocation understand(const std::vector<std::string>& arguments) {
       invocation.links = false;
     } else if (no_code.contains(argument)) {
       invocation.generates_code = false;
+    } else if (argument == "-###" || argument == "-" || argument.starts_with("-print-") ||
+               argument.starts_with("-dump") || argument.ends_with("-version")) {
+      invocation.only_asks = true;
     } else if (argument == "-flto" || argument.starts_with("-flto=") || argument == "-fno-lto") {
       invocation.link_time = argument != "-fno-lto";
     } else if (argument == "-MD" || argument == "-MMD" || argument.starts_with("-Wp,-MD,") ||
@@ -127,10 +109,13 @@ Result<> note_link(const Invocation& invocation, const fs::path& session) {
 
 Result<std::vector<std::string>> added_flags(const Invocation& invocation, const OwnFlags& own) {
   std::vector<std::string> flags = own.for_clang;
-  if (!invocation.generates_code) return flags;
+  const fs::path session = environment(kSessionVariable);
+  if (!invocation.generates_code) {
+    flags.append_range(HONE_TRY(flags_for_ccache(invocation.sources, own.files)));
+    return flags;
+  }
   if (own.uses_backend && invocation.link_time)
     return failure("-fhone-backend cannot be used with -flto, where the linker generates the code");
-  const fs::path session = environment(kSessionVariable);
   HONE_CHECK(note_link(invocation, session));
   bool replays = false;
   std::set<fs::path> locks;
@@ -154,9 +139,24 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation, const
     // Only a clang -cc1 process of its own shows the plugin its arguments.
     flags.emplace_back("-fno-integrated-cc1");
     setenv(kOutputVariable, invocation.output.c_str(), 1);
-    if (invocation.link_time) HONE_CHECK(write_atomically(session / "link-time", ""));
+    if (invocation.link_time) HONE_CHECK(write_atomically(session / kLinkTime, ""));
   }
   return flags;
+}
+
+// The name under which the linked program is tuned; empty if it is not.
+Result<fs::path> tuned_program(const Invocation& invocation) {
+  if (!invocation.links || !invocation.generates_code || invocation.only_asks) return {};
+  const fs::path session = environment(kSessionVariable);
+  if (!session.empty())
+    return invocation.link_time || is_file(session / kLinkTime) ? invocation.output : "";
+  for (const fs::path& lock : locks_for(invocation.output)) {
+    const auto name = HONE_TRY(program_named(lock, invocation.output));
+    if (!name) continue;
+    setenv("HONE_LOCK", lock.c_str(), 1);
+    return *name;
+  }
+  return {};
 }
 
 // Does for a trial what compiling each source would, and leaves the arguments for the link.
@@ -204,13 +204,13 @@ std::string clang_path(Language language) {
   return language == Language::C ? HONE_LLVM_BIN "/clang" : HONE_LLVM_BIN "/clang++";
 }
 
-std::string linker_path() { return HONE_LLVM_BIN "/ld.lld"; }
+std::string llvm_tool(std::string_view name) { return formatted("{}/{}", HONE_LLVM_BIN, name); }
 
 std::string llvm_version() { return HONE_LLVM_VERSION; }
 
 Result<fs::path> companion(const char* name) {
   const fs::path folder = resolved("/proc/self/exe").parent_path();
-  for (const fs::path& path : {folder / name, folder.parent_path() / "lib" / name}) {
+  for (const fs::path& path : {folder / name, folder.parent_path() / "lib/hone" / name}) {
     if (is_file(path)) return path;
   }
   return failure("{} is missing; it belongs beside hone", (folder / name).string());
@@ -218,6 +218,43 @@ Result<fs::path> companion(const char* name) {
 
 Result<std::string> plugin_flag(const char* plugin) {
   return "-fpass-plugin=" + HONE_TRY(companion(plugin)).string();
+}
+
+std::vector<std::string> split_arguments(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string> result(1);
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char byte = text[at];
+    if (byte == '\\' && at + 1 < text.size()) {
+      result.back() += text[++at];
+    } else if (quote == 0 && (byte == '"' || byte == '\'')) {
+      quote = byte;
+    } else if (quote != 0 && byte == quote) {
+      quote = 0;
+    } else if (quote != 0 || !std::string_view(" \t\r\n").contains(byte)) {
+      result.back() += byte;
+    } else if (!result.back().empty()) {
+      result.emplace_back();
+    }
+  }
+  if (result.back().empty()) result.pop_back();
+  return result;
+}
+
+std::vector<std::string> unchecked(std::vector<std::string> flags) {
+  if (flags.empty()) return flags;
+  flags.insert(flags.begin(), "--start-no-unused-arguments");
+  flags.emplace_back("--end-no-unused-arguments");
+  return flags;
+}
+
+Error hand_over(std::vector<std::string> first, const std::vector<std::string>& rest) {
+  const auto program = companion("hone-machine");
+  if (!program) return program.error();
+  first.insert(first.begin(), *program);
+  first.append_range(rest);
+  return replace_process(first);
 }
 
 std::vector<std::string> expand_response_files(const std::vector<std::string>& arguments) {
@@ -254,11 +291,15 @@ Error run_compiler(Language language, const std::vector<std::string>& arguments)
   if (*shortened) return run(expanded);
   const auto flags = added_flags(invocation, *own);
   if (!flags) return flags.error();
-  if (!flags->empty()) {
-    command.emplace_back("--start-no-unused-arguments");
-    command.insert(command.end(), flags->begin(), flags->end());
-    command.emplace_back("--end-no-unused-arguments");
+  const auto program = tuned_program(invocation);
+  if (!program) return program.error();
+  if (!program->empty()) {
+    std::vector<std::string> others(flags->begin() + std::ssize(own->for_clang), flags->end());
+    command.append_range(unchecked(std::move(others)));
+    command.append_range(given);
+    return hand_over({"link-clang", resolved(*program)}, command);
   }
+  command.append_range(unchecked(*flags));
   return run(has_own_flags ? expanded : arguments);
 }
 

@@ -9,9 +9,6 @@
 
 namespace hone {
 
-// Nothing if the bytes are not an object file.
-std::optional<ObjectFacts> measure_object(llvm::StringRef bytes);
-
 // Hone's code generator, with the settings from clang's command line.
 expand::Backend& own_backend();
 

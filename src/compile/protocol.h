@@ -54,8 +54,9 @@ struct ObjectFacts {
   uint64_t shared = 0;  // The part that a unit has once, however many functions need it.
   std::set<std::string> undefined;
   std::map<std::string, uint64_t> functions;
+  uint64_t program = 0;  // For a whole program that has been linked, the size of that file.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectFacts, size, shared, undefined, functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObjectFacts, size, shared, undefined, functions, program)
 
 // What a unit's floating-point results depend on.
 enum class Floats : uint8_t {
@@ -84,11 +85,34 @@ struct Record {
   std::set<std::string> mergeable;  // Functions of which the linker keeps one copy.
   Floats floats = Floats::Exact;
   ObjectFacts object;
-  double seconds = 0;  // CPU time for optimization and code generation.
+  double seconds = 0;       // CPU time for optimization and code generation.
+  bool is_changed = false;  // The object is not what the compile gives without Hone.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, source, skipped, folder, arguments, bitcode, id,
                                    has_side_outputs, command, dependencies, outputs, target, llvm,
-                                   source_hash, flags, input, mergeable, floats, object, seconds)
+                                   source_hash, flags, input, mergeable, floats, object, seconds,
+                                   is_changed)
+
+// A whole program's record lies beside its object, by this name, until it has been linked.
+inline constexpr std::string_view kProgramRecord = "record";
+
+inline Result<> write_message(const fs::path& path, const nlohmann::json& message,
+                              Durability durability = Durability::None) {
+  std::string bytes;
+  nlohmann::json::to_msgpack(message, bytes);
+  return write_atomically(path, bytes, durability);
+}
+
+inline Result<nlohmann::json> read_message(const fs::path& path) {
+  auto message = nlohmann::json::from_msgpack(HONE_TRY(read_file(path)), true, false);
+  if (message.is_discarded()) return failure("{}: the file is damaged", path.string());
+  return message;
+}
+
+inline Result<> save_record(const fs::path& session, const Record& record) {
+  const Hash name = hash_text(record.source + '\n' + record.outputs[0]);
+  return write_message(session_file(session, name, ".record"), record);
+}
 
 // The first message to a server.
 struct Setup {

@@ -5,7 +5,7 @@
 #include <llvm/Support/Process.h>
 #include <unistd.h>
 
-#include "compile/emit.h"
+#include "compile/measure.h"
 #include "recipe/lock.h"
 #include "support/format.h"
 #include "support/process.h"
@@ -64,16 +64,26 @@ Hash hash_flags(const std::vector<std::string>& arguments) {
 }
 
 void save(const fs::path& path, std::string_view bytes) {
-  if (const auto written = write_atomically(path, bytes); !written) {
-    print_line(stderr, "hone: {}", written.error().message);
-    _exit(static_cast<int>(Exit::Failed));
-  }
+  must(write_atomically(path, bytes, Durability::None));
 }
+
+bool is_whole_program() { return !environment(kProgramVariable).empty(); }
 
 }  // namespace
 
+void must(const Result<>& written) {
+  if (written) return;
+  print_line(stderr, "hone: {}", written.error().message);
+  _exit(static_cast<int>(Exit::Failed));
+}
+
+fs::path source_of(const llvm::Module& module) {
+  return is_whole_program() ? environment(kProgramVariable) : module.getSourceFileName();
+}
+
 Recorder::Recorder(const fs::path& session, const llvm::Module& module,
-                   llvm::OptimizationLevel level, Hash input) {
+                   llvm::OptimizationLevel level, Hash input)
+    : session_(session) {
   const auto arguments = own_arguments();
   if (const auto flag = std::ranges::find(arguments, "-o"); arguments.end() - flag > 1) {
     object_ = resolved(flag[1]);
@@ -83,7 +93,7 @@ Recorder::Recorder(const fs::path& session, const llvm::Module& module,
     record_.dependencies = resolved(flag[1]);
   }
   record_.command = environment(kCommandVariable);
-  record_.source = resolved(module.getSourceFileName());
+  record_.source = resolved(source_of(module));
   record_.folder = resolved(".");
   record_.arguments = for_trials(arguments);
   record_.outputs = {object_};
@@ -92,14 +102,14 @@ Recorder::Recorder(const fs::path& session, const llvm::Module& module,
   }
   record_.target = module.getTargetTriple().str();
   record_.llvm = LLVM_VERSION_STRING;
-  record_.source_hash = hash_source(read_file(record_.source).value_or(""));
+  if (!is_whole_program())
+    record_.source_hash = hash_source(read_file(record_.source).value_or(""));
   record_.flags = hash_flags(record_.arguments);
   record_.input = input;
   record_.floats = floats_in(module);
   for (const llvm::Function& function : module) {
     if (function.hasLinkOnceLinkage()) record_.mergeable.insert(function.getName().str());
   }
-  path_ = session / formatted("{:016x}.record", hash_text(record_.source + '\n' + object_));
 
   if (level == llvm::OptimizationLevel::O0) {
     record_.skipped = "it is compiled without optimization; add -Oz or -O3 to the build's flags";
@@ -124,20 +134,15 @@ Recorder::~Recorder() {
     if (!object) return;
     record_.object = *object;
     record_.seconds = static_cast<double>(std::clock() - began_) / CLOCKS_PER_SEC;
-    const fs::path first = session_file(path_.parent_path(), record_.id, kFirstObject);
-    if (is_file(path_.parent_path() / kKeepingObjects) && !is_file(first)) {
+    const fs::path first = session_file(session_, record_.id, kFirstObject);
+    if (is_file(session_ / kKeepingObjects) && !is_file(first)) {
       save(first, bytes);
       save(fs::path(first).replace_extension(kFirstDependencies),
            read_file(record_.dependencies).value_or(""));
     }
   }
-  save_message(path_, record_);
-}
-
-void save_message(const fs::path& path, const nlohmann::json& message) {
-  std::string bytes;
-  nlohmann::json::to_msgpack(message, bytes);
-  save(path, bytes);
+  must(is_whole_program() ? write_message(fs::path(object_).parent_path() / kProgramRecord, record_)
+                          : save_record(session_, record_));
 }
 
 }  // namespace hone

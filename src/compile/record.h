@@ -7,8 +7,11 @@
 
 namespace hone {
 
-// Ends the process if it cannot.
-void save_message(const fs::path& path, const nlohmann::json& message);
+// Ends the process if something could not be written.
+void must(const Result<>& written);
+
+// The source file, or what stands for it in a whole program.
+fs::path source_of(const llvm::Module& module);
 
 class Recorder {
  public:
@@ -22,10 +25,11 @@ class Recorder {
   ~Recorder();
 
   const Record& record() const { return record_; }
+  void note_change() { record_.is_changed = true; }
   FusionWatch& fusion() { return fusion_; }
 
  private:
-  fs::path path_;
+  fs::path session_;
   std::string object_;
   Record record_;
   FusionWatch fusion_{record_.floats};

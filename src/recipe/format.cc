@@ -40,6 +40,8 @@ std::string format_entry(const Entry& entry) {
       "  input {:016x}\n  size {} {}\n  trials {}\n",
       quote(entry.file), name_of(entry.recipe.goal), quote(entry.target), quote(entry.llvm),
       entry.source, entry.flags, entry.input, entry.size.before, entry.size.after, entry.trials);
+  if (entry.program)
+    text += formatted("  program {} {}\n", entry.program->before, entry.program->after);
   if (const auto& time = entry.time) {
     text += formatted("  time {} {} {} {}\n", time->before, time->after, time->least, time->most);
   }

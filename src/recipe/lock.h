@@ -18,6 +18,11 @@ struct Sizes {
   uint64_t before = 0;
   uint64_t after = 0;
 
+  Sizes& operator+=(const Sizes& other) {
+    before += other.before;
+    after += other.after;
+    return *this;
+  }
   bool operator==(const Sizes&) const = default;
 };
 
@@ -43,6 +48,10 @@ struct Entry {
   Recipe recipe;
   std::map<std::string, Sizes> function_sizes;
   std::optional<Timing> time = {};
+  std::optional<Sizes> program = {};  // Of the linked file, if the entry is for a whole program.
+
+  // Those that the user gains from.
+  Sizes final_size() const { return program.value_or(size); }
 
   bool operator==(const Entry&) const = default;
 };

@@ -71,18 +71,38 @@ Result<Lock> entries_for(const fs::path& lock, const fs::path& source) {
   });
 }
 
+Result<std::optional<fs::path>> program_named(const fs::path& lock, const fs::path& output) {
+  const std::string ending = "/" + output.filename().string();
+  Lock entries = HONE_TRY(read_lock(lock, [&](std::string_view file) {
+    return file.ends_with(ending) || file == std::string_view(ending).substr(1);
+  }));
+  std::erase_if(entries, [](const Entry& entry) { return !entry.program; });
+  if (entries.empty()) return std::nullopt;
+  const bool is_exact = std::ranges::contains(entries, entry_name(lock, output), &Entry::file);
+  return is_exact ? output : source_of(lock, entries[0]);
+}
+
 void note_build(const fs::path& lock, const Lock& entries, bool matched) {
-  for (const Entry& entry : entries) {
-    const auto path = note_path(lock, entry, "stale");
+  const auto set = [&](const Entry& entry, std::string_view kind, bool is_on) {
+    const auto path = note_path(lock, entry, kind);
     if (!path) return;
     std::error_code ignored;
-    if (matched) {
-      fs::remove(*path, ignored);
-    } else {
+    if (is_on) {
       fs::create_directories(path->parent_path(), ignored);
       const std::ofstream note(*path);
+    } else {
+      fs::remove(*path, ignored);
     }
+  };
+  for (const Entry& entry : entries) {
+    set(entry, "stale", !matched);
+    if (entry.program) set(entry, "linked", true);
   }
+}
+
+bool was_linked(const fs::path& lock, const Entry& entry) {
+  const auto path = note_path(lock, entry, "linked");
+  return path && is_file(*path);
 }
 
 void note_harmless_edit(const fs::path& lock, const Entry& entry, Hash source) {

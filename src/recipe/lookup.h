@@ -18,6 +18,10 @@ std::string entry_name(const fs::path& lock, const fs::path& source);
 // library source, still matches after the folder has moved.
 Result<Lock> entries_for(const fs::path& lock, const fs::path& source);
 
+// The path by which the lock file names a program that is tuned at its link. Build folders vary, so
+// failing its own path, that of any program with the same file name will do.
+Result<std::optional<fs::path>> program_named(const fs::path& lock, const fs::path& output);
+
 // Where the source file of an entry is now.
 fs::path source_of(const fs::path& lock, const Entry& entry);
 
@@ -28,6 +32,9 @@ fs::path cache_folder();
 // without knowing the build's flags and headers.
 void note_build(const fs::path& lock, const Lock& entries, bool matched);
 bool last_build_missed(const fs::path& lock, const Entry& entry);
+
+// For a program, whose sources are not known, it also remembers a match.
+bool was_linked(const fs::path& lock, const Entry& entry);
 
 // Likewise, that an entry still matched after its source's text had changed.
 void note_harmless_edit(const fs::path& lock, const Entry& entry, Hash source);

@@ -169,6 +169,7 @@ class Parser {
     if (key == "flags") return store(entry.flags, line.number<Hash>(16));
     if (key == "input") return store(entry.input, line.number<Hash>(16));
     if (key == "size") return store(entry.size, read_sizes(line));
+    if (key == "program") return store(entry.program, read_sizes(line));
     if (key == "trials") return store(entry.trials, line.number<uint64_t>());
     if (key == "rewrite") return read_rewrite(line, entry.recipe);
     if (key == "start")

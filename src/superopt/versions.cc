@@ -44,22 +44,27 @@ Result<std::vector<Version>> load_versions(const assembly::Toolchain& toolchain,
   std::array<std::optional<Version>, flags.size()> others;
   const bool can_be_proved =
       given.function.obstacle.empty() && flow_from(given.function.listing, given.function.entry);
-  in_parallel(workspaces.size(), flags.size(), [&](size_t at) {
-    auto other = load(toolchain, request, flags[at]);
-    if (!other || !other->function.interface) return;
+  // Nothing if the prover cannot tell.
+  const auto differs = [&](const Version& other) -> std::optional<bool> {
+    if (!can_be_proved) return {};
     const prove::Task task = {&repertoire.description,
                               {{{&given.function.listing, given.function.entry},
-                                {&other->function.listing, other->function.entry}}},
+                                {&other.function.listing, other.function.entry}}},
                               given.interface,
                               repertoire.features};
     smt::Circuits circuits;
     // Even past the budget, since the version as given may be far worse.
     const auto deadline = later(Clock::now(), request.limits.proof_seconds);
-    if (const auto finding =
-            can_be_proved ? prove::compare(task, circuits, {deadline}) : std::nullopt;
-        finding && !*finding)
+    const auto finding = prove::compare(task, circuits, {deadline});
+    return finding ? std::optional(static_cast<bool>(*finding)) : std::nullopt;
+  };
+  in_parallel(workspaces.size(), flags.size(), [&](size_t at) {
+    auto other = load(toolchain, request, flags[at]);
+    if (other && other->function.interface && differs(*other) == false)
       others[at] = std::move(*other);
   });
+  // Nothing equals code whose result the CPU leaves undefined, as some do in a division by zero.
+  if (!others[0] && differs(given) == true) versions[0] = HONE_TRY(load(toolchain, request, "-O3"));
   for (auto& other : others) {
     if (other) versions.push_back(std::move(*other));
   }

@@ -13,6 +13,7 @@ namespace hone {
 namespace {
 
 constexpr std::string_view kTemporaryPrefix = "hone-tune-";
+constexpr time_t kOutdatedSecond = 2;
 
 bool write_all(const Descriptor& file, std::string_view content) {
   while (!content.empty()) {
@@ -66,7 +67,7 @@ Result<std::string> read_file(const fs::path& path) {
   return content;
 }
 
-Result<> write_atomically(const fs::path& path, std::string_view content) {
+Result<> write_atomically(const fs::path& path, std::string_view content, Durability durability) {
   const fs::path draft =
       path.parent_path() / formatted(".{}.{}.tmp", path.filename().string(), gettid());
   unlink(draft.c_str());
@@ -74,7 +75,8 @@ Result<> write_atomically(const fs::path& path, std::string_view content) {
   if (struct stat old{}; file && stat(path.c_str(), &old) == 0) {
     fchmod(file.get(), old.st_mode & 0666);
   }
-  if (file && write_all(file, content) && fsync(file.get()) == 0 &&
+  if (file && write_all(file, content) &&
+      (durability == Durability::None || fsync(file.get()) == 0) &&
       rename(draft.c_str(), path.c_str()) == 0) {
     return {};
   }
@@ -102,8 +104,13 @@ void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0)
 
 void outdate(const char* path) {
   const std::array<timespec, 2> times = {timespec{.tv_sec = 0, .tv_nsec = UTIME_OMIT},
-                                         timespec{.tv_sec = 2, .tv_nsec = 0}};
+                                         timespec{.tv_sec = kOutdatedSecond, .tv_nsec = 0}};
   utimensat(AT_FDCWD, path, times.data(), 0);
+}
+
+bool is_outdated(const char* path) {
+  struct stat status{};
+  return stat(path, &status) == 0 && status.st_mtime == kOutdatedSecond;
 }
 
 bool is_file(const fs::path& path) {

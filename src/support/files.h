@@ -35,9 +35,13 @@ inline constexpr size_t kMaxFileBytes = size_t{1} << 30;
 // Refuses devices and pipes, and files above kMaxFileBytes.
 Result<std::string> read_file(const fs::path& path);
 
+// A temporary file need not outlive the machine's crash, and waiting for the disk is slow.
+enum class Durability : uint8_t { Synced, None };
+
 // After a crash or a full disk the file is the old one or the new one. A symbolic link is
 // replaced, not followed.
-Result<> write_atomically(const fs::path& path, std::string_view content);
+Result<> write_atomically(const fs::path& path, std::string_view content,
+                          Durability durability = Durability::Synced);
 
 // Waits until no other process holds the folder. Closing the descriptor releases it.
 Result<Descriptor> lock_folder(const fs::path& folder);
@@ -52,6 +56,7 @@ void touch(const fs::path& path);
 
 // Build tools take an old output for one that needs making. It makes system calls alone.
 void outdate(const char* path);
+bool is_outdated(const char* path);
 
 // A private folder that is removed with this object. Those that killed runs left behind are
 // removed when the next one is made.

@@ -102,7 +102,7 @@ Result<int> Process::wait(Clock::time_point deadline) {
 }
 
 Error replace_process(const std::vector<std::string>& arguments) {
-  execv(arguments[0].c_str(), pointers(arguments).data());
+  execvp(arguments[0].c_str(), pointers(arguments).data());
   return failure("cannot run {}: {}", arguments[0], std::strerror(errno)).error();
 }
 

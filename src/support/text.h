@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,12 @@ inline std::vector<std::string_view> words(std::string_view text, char separator
     text.remove_prefix(std::min(text.size(), word.size() + 1));
   }
   return result;
+}
+
+inline std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
+  for (size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += fresh.size())
+    text.replace(at, old.size(), fresh);
+  return text;
 }
 
 }  // namespace hone

@@ -4,10 +4,12 @@
 
 #include <cmath>
 
+#include "compile/rustc.h"
 #include "recipe/lock.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "tune/allowance.h"
+#include "tune/outdating.h"
 
 namespace hone {
 namespace {
@@ -15,7 +17,13 @@ namespace {
 // Outputs are not deleted: they still work.
 void outdate(const Record& record) {
   for (const std::string& output : record.outputs) {
-    if (is_file(output)) hone::outdate(output.c_str());
+    // With libtool, make's target is a file that stands for the object.
+    fs::path stand_in = fs::path(output).replace_extension(".lo");
+    if (stand_in.parent_path().filename() == ".libs")
+      stand_in = stand_in.parent_path().parent_path() / stand_in.filename();
+    for (const fs::path& path : {fs::path(output), stand_in}) {
+      if (is_file(path)) hone::outdate(path.c_str());
+    }
   }
 }
 
@@ -59,8 +67,19 @@ Result<Descriptor> Build::take_turn() const {
   return turn_ ? Descriptor() : lock_folder(lock_.parent_path());
 }
 
-Result<> Build::offer_profiles(const Profiles& profiles) const {
-  return write_atomically(profile_beside(session() / kCandidates), format_profiles(profiles));
+Result<> offer_recipes(const fs::path& session, const Recipes& recipes) {
+  Lock candidates;
+  for (const auto& [input, recipe] : recipes) {
+    Entry& entry = candidates.emplace_back();
+    entry.file = formatted("{:016x}", input);
+    entry.recipe = recipe;
+  }
+  return write_atomically(session / kCandidates, format_lock(std::move(candidates)),
+                          Durability::None);
+}
+
+Result<> offer_profiles(const fs::path& session, const Profiles& profiles) {
+  return write_atomically(profile_beside(session / kCandidates), format_profiles(profiles));
 }
 
 Result<> Build::offer_shortcuts(const Plan& plan) const {
@@ -96,20 +115,17 @@ Result<> Build::offer(const Plan& plan) const {
     fs::create_symlink(object, session_file(session(), id, kReadyObject), error);
     if (error) return failure("{}: {}", session().string(), error.message());
   }
-  Lock candidates;
-  for (const auto& [input, recipe] : plan.recipes) {
-    Entry& entry = candidates.emplace_back();
-    entry.file = formatted("{:016x}", input);
-    entry.recipe = recipe;
-  }
-  return write_atomically(session_.path() / kCandidates, format_lock(std::move(candidates)));
+  return offer_recipes(session(), plan.recipes);
 }
 
 Result<int> Build::run(const std::vector<std::string>& arguments, bool quiet,
                        double seconds) const {
   Process process = HONE_TRY(
       Process::start({.arguments = arguments,
-                      .environment = {{kSessionVariable, session_.path()}, {"HONE_LOCK", lock_}},
+                      .environment = {{kSessionVariable, session_.path()},
+                                      {"HONE_LOCK", lock_},
+                                      {"CCACHE_DISABLE", "1"},
+                                      {"RUSTC_WRAPPER", HONE_TRY(companion(kRustcWrapper))}},
                       .log = quiet ? session_.path() / "log" : ""}));
   return process.wait(std::isinf(seconds) ? Clock::time_point::max()
                                           : later(Clock::now(), seconds));
@@ -126,7 +142,7 @@ Result<std::vector<Record>> Build::read_records() const {
   std::vector<Record> records;
   for (const auto& file : fs::directory_iterator(session_.path())) {
     if (file.path().extension() != ".record") continue;
-    Record record = nlohmann::json::from_msgpack(HONE_TRY(read_file(file.path())));
+    Record record = HONE_TRY(read_message(file.path()));
     if (is_file(record.source)) records.push_back(std::move(record));
     fs::remove(file.path());
   }
@@ -134,6 +150,23 @@ Result<std::vector<Record>> Build::read_records() const {
     return std::tie(record.source, record.input, record.outputs);
   });
   return records;
+}
+
+Result<int> Build::run_first() {
+  const auto has_records = [&] {
+    return std::ranges::any_of(fs::directory_iterator(session()), [](const auto& file) {
+      return file.path().extension() == ".record";
+    });
+  };
+  // Hone's own commands always compile.
+  if (fs::path(command_[0]).filename().string().starts_with("hone"))
+    return run(command_, /*quiet=*/false, kUnlimited);
+  const Outdating objects(command_, Outdating::Kind::Objects);
+  auto status = run(command_, /*quiet=*/false, kUnlimited);
+  if (status != 0 || has_records()) return status;
+  // A program may be made straight from its sources.
+  const Outdating programs(command_, Outdating::Kind::Programs);
+  return programs.is_empty() ? status : run(command_, /*quiet=*/false, kUnlimited);
 }
 
 Result<std::vector<Record>> Build::record() {
@@ -144,7 +177,7 @@ Result<std::vector<Record>> Build::record() {
   std::error_code ignored;
   began_ = fs::last_write_time(lock_, ignored);
   const auto began = Clock::now();
-  auto status = run(command_, /*quiet=*/false, kUnlimited);
+  auto status = run_first();
   build_seconds_ = seconds_since(began);
   if (!status && command_[0].find_first_of(" =") != std::string::npos) {
     status.error().message += "\nFor a shell command, write: hone tune -- sh -c 'CC=hone-cc make'";

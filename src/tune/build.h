@@ -13,11 +13,16 @@ using Recipes = std::map<Hash, Recipe>;
 // The end of a log, after a colon, for a message; or nothing.
 std::string tail_of(const fs::path& path);
 
+// For the compiles in a session: their recipes, and the profiles that those name.
+Result<> offer_recipes(const fs::path& session, const Recipes& recipes);
+Result<> offer_profiles(const fs::path& session, const Profiles& profiles);
+
 class Build {
  public:
   static Result<Build> create(std::vector<std::string> command, std::string check, fs::path lock);
 
   // Builds as plain clang would, with the output on view, and runs the check. Both must succeed.
+  // What is up to date is built again.
   // Compiles of files that are gone afterwards, such as a configure script's probes, are left out.
   Result<std::vector<Record>> record();
 
@@ -38,9 +43,6 @@ class Build {
   // Builds again, quietly, and runs the check.
   Result<Outcome> replay(const Plan& plan);
 
-  // Those that the recipes of later plans name.
-  Result<> offer_profiles(const Profiles& profiles) const;
-
   // Comes before the first build, whose objects stay in the session folder. From here until it is
   // released, no other tuner builds in the lock file's folder.
   Result<> keep_objects();
@@ -54,7 +56,7 @@ class Build {
   void outdate_all() const;
 
   bool has_check() const { return !check_.empty(); }
-  bool saw_link_time_optimization() const { return is_file(session_.path() / "link-time"); }
+  bool saw_link_time_optimization() const { return is_file(session() / kLinkTime); }
 
   // Of the first build and check.
   double seconds() const { return build_seconds_ + check_seconds_; }
@@ -67,6 +69,7 @@ class Build {
   Result<Descriptor> take_turn() const;
   Result<> offer_shortcuts(const Plan& plan) const;
   Result<> offer(const Plan& plan) const;
+  Result<int> run_first();
   Result<int> run(const std::vector<std::string>& arguments, bool quiet, double seconds) const;
   Result<std::vector<Record>> read_records() const;
 

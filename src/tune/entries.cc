@@ -12,13 +12,14 @@ std::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Rec
   }
   if (build.saw_link_time_optimization()) {
     return bad_input(
-        "nothing can be tuned: with -flto the linker generates the code\n"
-        "Build without -flto.");
+        "nothing can be tuned: with -flto the code is made at the link, and the build linked "
+        "nothing through Hone\n"
+        "Tune a command that links the program with hone-cc or hone-c++.");
   }
   return bad_input(
       "the build compiled nothing through Hone\n"
-      "If it was up to date, clean it first, or tune a command that always compiles: make -B\n"
-      "If it uses another compiler, set CC=hone-cc and CXX=hone-c++, and configure it again.");
+      "If it uses another compiler, set CC=hone-cc and CXX=hone-c++, and configure it again.\n"
+      "If its outputs are in another folder, clean it first. With cargo, add --release.");
 }
 
 std::string what_went(const Recipe& before, const Recipe& after) {
@@ -44,10 +45,17 @@ Result<std::vector<Record>> record_units(Build& build, std::vector<std::string>&
                               record.skipped));
   }
   std::erase_if(records, is_skipped);
+  if (std::ranges::any_of(records,
+                          [](const Record& each) { return each.source.ends_with(".rs"); })) {
+    notes.emplace_back(
+        "cargo replays the recipes once .cargo/config.toml has: build.rustc-wrapper = "
+        "\"hone-rustc\"");
+  }
   return records;
 }
 
 Entry entry_for(const fs::path& lock, const Record& record) {
+  const uint64_t linked = record.object.program;
   return {.file = entry_name(lock, record.source),
           .target = record.target,
           .llvm = record.llvm,
@@ -57,7 +65,8 @@ Entry entry_for(const fs::path& lock, const Record& record) {
           .size = {.before = record.object.size, .after = record.object.size},
           .trials = 0,
           .recipe = {},
-          .function_sizes = {}};
+          .function_sizes = {},
+          .program = linked == 0 ? std::nullopt : std::optional(Sizes{linked, linked})};
 }
 
 void note_unreachable(const fs::path& lock, std::span<const Record> records,
@@ -80,7 +89,8 @@ void note_unreachable(const fs::path& lock, std::span<const Record> records,
 Error blame_edits(Error error, std::span<const Record> records) {
   for (const Record& record : records) {
     const auto text = read_file(record.source);
-    if (error.exit == Exit::Interrupted || !text || hash_source(*text) == record.source_hash)
+    if (error.exit == Exit::Interrupted || record.object.program != 0 || !text ||
+        hash_source(*text) == record.source_hash)
       continue;
     error.message = formatted("{} changed while it was being tuned, so nothing was kept",
                               fs::proximate(record.source).string());

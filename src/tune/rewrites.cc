@@ -5,6 +5,7 @@
 #include "recipe/pool.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "tune/allowance.h"
 
 namespace hone {
 namespace {
@@ -16,8 +17,31 @@ constexpr double kLeastSeconds = 0.5;
 // By then every window has been searched at length.
 constexpr double kMostSecondsPerByte = 0.002;
 // With --trials, a trial buys this many evaluations. One for speed takes far longer.
-constexpr uint64_t kEvaluationsForSize = 4000;
-constexpr uint64_t kEvaluationsForSpeed = 100'000;
+constexpr double kEvaluationsForSize = 4000;
+constexpr double kEvaluationsForSpeed = 100'000;
+
+using Json = nlohmann::json;
+
+Json job_for(const Sharing& group, const Build& build, const Recipes& recipes,
+             const TuneOptions& options) {
+  std::vector<std::string> flags = {formatted("--goal={}", name_of(options.goal)),
+                                    formatted("--seed={}", options.seed)};
+  const double each = options.goal == Goal::Size ? kEvaluationsForSize : kEvaluationsForSpeed;
+  if (options.trials) flags.push_back(formatted("--trials={:.0f}", each * group.trials));
+  if (!options.rule_cache.empty()) {
+    flags.push_back("--rule-cache=" +
+                    (options.rule_cache == "off" ? "off" : resolved(options.rule_cache).string()));
+  }
+  if (options.trace) flags.emplace_back("--trace");
+  Json job = {{"flags", flags}, {"units", Json::array()}};
+  for (const Hash input : group.inputs) {
+    const auto stretches = read_file(session_file(build.session(), input, kStretches));
+    const auto recipe = recipes.find(input);
+    if (stretches && recipe != recipes.end())
+      job["units"].push_back({input, *stretches, join(recipe->second.rewrites, "\n")});
+  }
+  return job;
+}
 
 }  // namespace
 
@@ -37,40 +61,61 @@ double seconds_for_rewrites(const Build& build, std::span<const Record> records,
              : harvest + search;
 }
 
+Result<Json> find_rules(const Json& job, size_t cores) {
+  const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
+  const std::vector<std::tuple<Hash, std::string, std::string>> units = job["units"];
+  for (const auto& [input, stretches, known] : units) {
+    HONE_CHECK(write_atomically(session_file(folder.path(), input, kStretches), stretches,
+                                Durability::None));
+    HONE_CHECK(
+        write_atomically(session_file(folder.path(), input, kRules), known, Durability::None));
+  }
+  std::vector<std::string> command = {HONE_TRY(companion("hone-machine")), "rewrites", "find",
+                                      folder.path(), formatted("--jobs={}", cores)};
+  command.append_range(job["flags"].get<std::vector<std::string>>());
+  if (job.contains("seconds"))
+    command.push_back(formatted("--seconds={:f}", job["seconds"].get<double>()));
+  if (HONE_TRY(HONE_TRY(Process::start({.arguments = command})).wait()) != 0)
+    return failure("the search for rewrites failed");
+  std::map<Hash, std::string> rules;
+  for (const auto& [input, stretches, known] : units)
+    rules[input] = HONE_TRY(read_file(session_file(folder.path(), input, kRules)));
+  return rules;
+}
+
 Result<Recipes> with_rewrites(Build& build, Build::Plan plan, const TuneOptions& options,
-                              Clock::time_point deadline) {
+                              Clock::time_point deadline, std::vector<Sharing> groups,
+                              const Cluster* cluster) {
   plan.harvesting = true;
   plan.checked = false;
   if (!HONE_TRY(build.replay(plan)).fault.empty()) return plan.recipes;
-  std::vector<std::string> command = {HONE_TRY(companion("hone-machine")),
-                                      "rewrites",
-                                      "find",
-                                      "--goal",
-                                      std::string(name_of(options.goal)),
-                                      "--jobs",
-                                      std::to_string(options.jobs),
-                                      "--seed",
-                                      std::to_string(options.seed)};
-  if (options.budget_seconds)
-    command.append_range(std::array<std::string, 2>{
-        "--seconds", std::to_string(seconds_between(Clock::now(), deadline))});
-  const uint64_t each = options.goal == Goal::Size ? kEvaluationsForSize : kEvaluationsForSpeed;
-  if (options.trials)
-    command.append_range(
-        std::array<std::string, 2>{"--trials", std::to_string(each * *options.trials)});
-  if (!options.rule_cache.empty()) command.push_back("--rule-cache=" + options.rule_cache);
-  if (options.trace) command.emplace_back("--trace");
-  command.push_back(build.session());
-  for (const auto& [input, recipe] : plan.recipes) {
-    const std::string known = join(recipe.rewrites, "\n");
-    HONE_CHECK(write_atomically(session_file(build.session(), input, kRules), known));
+  if (groups.empty()) {
+    groups.push_back({{std::from_range, std::views::keys(plan.recipes)},
+                      static_cast<double>(options.trials.value_or(1))});
   }
-  if (HONE_TRY(HONE_TRY(Process::start({.arguments = command})).wait()) != 0)
-    return failure("the search for rewrites failed");
-  for (auto& [input, recipe] : plan.recipes) {
-    const std::string rules = HONE_TRY(read_file(session_file(build.session(), input, kRules)));
-    recipe.rewrites.clear();
-    for (const std::string_view rule : words(rules, '\n')) recipe.rewrites.emplace(rule);
+  const double seconds =
+      options.budget_seconds ? seconds_between(Clock::now(), deadline) : kUnlimited;
+  std::map<Hash, Json> jobs;
+  for (const Sharing& group : groups) {
+    Json job = job_for(group, build, plan.recipes, options);
+    if (job["units"].empty() || group.trials <= 0) continue;
+    const Hash key =
+        hash_text(HONE_VERSION + job.dump(-1, ' ', false, Json::error_handler_t::replace));
+    if (options.budget_seconds)
+      job["seconds"] =
+          cluster != nullptr ? cluster->seconds_for_each(groups.size(), seconds) : seconds;
+    jobs[key] = std::move(job);
+  }
+  std::map<Hash, Json> results;
+  if (cluster != nullptr) {
+    results = HONE_TRY(cluster->run(jobs, seconds));
+  } else {
+    for (const auto& [key, job] : jobs) results[key] = HONE_TRY(find_rules(job, options.jobs));
+  }
+  for (const auto& [key, result] : results) {
+    if (result.is_null()) continue;
+    for (const auto& [input, rules] : result.get<std::map<Hash, std::string>>())
+      plan.recipes[input].rewrites = std::ranges::to<std::set<std::string>>(words(rules, '\n'));
   }
   return plan.recipes;
 }

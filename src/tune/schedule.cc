@@ -23,7 +23,7 @@ struct Slice {
 };
 
 // The cost of a trial grows with the unit, so an equal gain a byte earns an equal number of trials.
-std::vector<Slice> plan_sweep(const Units& units, double core_seconds, double trials) {
+std::vector<Slice> plan_sweep(Units units, double core_seconds, double trials) {
   std::vector<Slice> slices;
   for (const auto& unit : units) {
     if (unit->promise() > 0) slices.push_back({.unit = unit.get(), .weight = unit->promise()});
@@ -108,7 +108,7 @@ class Sweep {
 };
 
 // Each sweep is twice as long as the one before, so that a first result comes soon.
-int count_sweeps(const Units& units, double core_seconds, double trials) {
+int count_sweeps(Units units, double core_seconds, double trials) {
   double least_seconds = 0;
   for (const auto& unit : units) least_seconds += unit->least_seconds();
   const double least_trials = 2 * kLeastTrials * static_cast<double>(units.size());
@@ -130,7 +130,7 @@ void trace_records(std::span<const Item> items,
 
 }  // namespace
 
-void search_units(const Units& units, double seconds, double trials, const TuneOptions& options,
+void search_units(Units units, double seconds, double trials, const TuneOptions& options,
                   search::Experience experience, const std::function<void()>& checkpoint) {
   const auto began = Clock::now();
   const auto cores = static_cast<double>(options.jobs);

@@ -5,8 +5,9 @@
 #include "recipe/lookup.h"
 #include "support/progress.h"
 #include "tune/entries.h"
+#include "tune/groups.h"
+#include "tune/kept.h"
 #include "tune/rewrites.h"
-#include "tune/schedule.h"
 #include "tune/settle.h"
 
 namespace hone {
@@ -14,6 +15,8 @@ namespace {
 
 // Replaying costs more than the first build did.
 constexpr double kClosingBuilds = 1.3;
+// Of the time, the most that goes to saving the lock file during the search.
+constexpr double kShareOfCheckpoints = 0.05;
 
 // Functions that several units define, of which the linker keeps one.
 std::set<std::string> shared_functions(const std::map<Hash, const Record*>& inputs) {
@@ -27,38 +30,27 @@ std::set<std::string> shared_functions(const std::map<Hash, const Record*>& inpu
   return shared;
 }
 
-// The sequences that gained most in earlier runs are tried in other functions.
-search::Experience winners_in(const Lock& lock) {
-  std::multimap<int64_t, const FunctionRecipe*> by_gain;
-  for (const Entry& entry : lock) {
-    for (const auto& [name, size] : entry.function_sizes) {
-      const auto found = entry.recipe.functions.find(name);
-      if (found == entry.recipe.functions.end() || found->second.passes.empty()) continue;
-      by_gain.emplace(static_cast<int64_t>(size.before - size.after), &found->second);
-    }
-  }
-  search::Experience experience;
-  for (const auto& [gain, recipe] : by_gain) {
-    experience.note_winner({.sequence = recipe->passes, .settings = recipe->settings});
-  }
-  return experience;
-}
-
 class Tuning {
  public:
   Tuning(const TuneOptions& options, fs::path lock) : options_(options) {
     result_.lock = std::move(lock);
+    if (options.on_slurm)
+      cluster_.emplace(result_.lock.parent_path() / ".hone-jobs", options, result_.notes);
   }
 
   Result<TuneResult> run() {
     Build build = HONE_TRY(Build::create(options_.build, options_.check, result_.lock));
     records_ = HONE_TRY(record_units(build, result_.notes));
     HONE_CHECK(make_units());
-    search(build);
+    HONE_CHECK(search(build));
     Findings findings = best_findings();
     // Nothing is saved that a check has yet to pass.
     if (!build.has_check()) HONE_CHECK(save(findings));
     if (!interrupted() || build.has_check()) HONE_CHECK(close(build, findings));
+    if (cluster_) cluster_->remove_results();
+    note_time(findings);
+    keep_units(result_.lock, records_);
+    keep_timeline(result_.lock, timeline_);
 
     for (const auto& unit : units_) {
       result_.trials += unit->trials();
@@ -81,7 +73,7 @@ class Tuning {
     for (const Record& record : records_) inputs.try_emplace(record.input, &record);
 
     const Lock stored = HONE_TRY(read_lock(result_.lock));
-    experience_ = winners_in(stored);
+    winners_ = winners_in(stored);
     const auto shared = shared_functions(inputs);
     for (const auto& [input, record] : inputs) {
       // A stale entry for the file still holds good guesses.
@@ -96,6 +88,9 @@ class Tuning {
       std::ranges::set_intersection(record->mergeable, shared, std::inserter(pinned, pinned.end()));
       units_.push_back(std::make_unique<UnitSearch>(*record, entry, std::move(pinned), options_));
     }
+    const double trials = options_.trials ? static_cast<double>(*options_.trials) : kUnlimited;
+    groups_ = cluster_ || !options_.budget_seconds ? groups_of(units_, trials)
+                                                   : std::vector<Group>{{units_, trials}};
     return {};
   }
 
@@ -104,8 +99,9 @@ class Tuning {
     uint64_t now = 0;
     double trials = 0;
     for (const auto& unit : units_) {
-      before += unit->record().object.size;
-      now += unit->estimated_size();
+      const ObjectFacts& clangs = unit->record().object;
+      before += final_size(clangs, clangs);
+      now += final_size({.size = unit->estimated_size(), .undefined = {}, .functions = {}}, clangs);
       trials += unit->trials_so_far();
     }
     const double spent = seconds_since(began_);
@@ -127,12 +123,19 @@ class Tuning {
 
   // The closing build measures what they gain.
   Result<> add_rewrites(Build& build, Findings& findings) const {
-    const ProgressLine progress([] { return "hone: searching for rewrites"; });
+    std::optional<ProgressLine> progress;
+    if (!cluster_) progress.emplace([] { return "hone: searching for rewrites"; });
     Build::Plan plan;
     for (const auto& [input, finding] : findings) plan.recipes[input] = finding.recipe;
     const auto deadline =
         later(Clock::now(), std::min(rewriting_seconds_, seconds_until_closing(build)));
-    const auto recipes = with_rewrites(build, plan, options_, deadline);
+    std::vector<Sharing> groups;
+    for (const Group& group : groups_) {
+      Sharing& sharing = groups.emplace_back(std::vector<Hash>(), group.trials);
+      for (const auto& unit : group.units) sharing.inputs.push_back(unit->record().input);
+    }
+    const auto recipes =
+        with_rewrites(build, plan, options_, deadline, groups, cluster_ ? &*cluster_ : nullptr);
     if (!recipes)
       return recipes.error().exit == Exit::Interrupted ? Result<>()
                                                        : std::unexpected(recipes.error());
@@ -140,19 +143,50 @@ class Tuning {
     return {};
   }
 
-  void search(const Build& build) {
+  void note_time(const Findings& findings) {
+    double saved = 0;
+    for (const auto& unit : units_) {
+      const ObjectFacts& clangs = unit->record().object;
+      saved += static_cast<double>(final_size(clangs, clangs)) -
+               static_cast<double>(final_size(findings.at(unit->record().input).object, clangs));
+    }
+    timeline_.emplace_back(seconds_since(began_), saved);
+  }
+
+  void search_here(const Build& build, double seconds) {
+    std::optional<ProgressLine> progress;
+    if (!options_.trace) progress.emplace([this] { return describe_progress(); });
+    auto next = Clock::now();
+    const auto checkpoint = [&] {
+      const auto began = Clock::now();
+      if (began < next) return;
+      const Findings findings = best_findings();
+      note_time(findings);
+      // One that cannot be written is no loss yet; the last save reports it.
+      if (!build.has_check()) std::ignore = save(findings);
+      next = later(began, seconds_since(began) / kShareOfCheckpoints);
+    };
+    for (const Group& group : groups_) {
+      if (group.trials > 0)
+        search_units(group.units, seconds, group.trials, options_, experience_of(winners_),
+                     checkpoint);
+    }
+  }
+
+  Result<> search(const Build& build) {
     const auto began = Clock::now();
+    note_time(best_findings());
     double seconds = seconds_until_closing(build);
     rewriting_seconds_ = seconds_for_rewrites(build, records_, options_, seconds);
     seconds -= rewriting_seconds_;
-    const double trials = options_.trials ? static_cast<double>(*options_.trials) : kUnlimited;
-    std::optional<ProgressLine> progress;
-    if (!options_.trace) progress.emplace([this] { return describe_progress(); });
-    search_units(units_, seconds, trials, options_, experience_, [&] {
-      // A checkpoint that cannot be written is no loss yet; the last save reports it.
-      if (!build.has_check()) std::ignore = save(best_findings());
-    });
+    if (cluster_) {
+      HONE_CHECK(search_on(*cluster_, groups_, winners_, seconds, options_));
+    } else {
+      search_here(build, seconds);
+    }
+    note_time(best_findings());
     result_.search_seconds = seconds_since(began);
+    return {};
   }
 
   Result<> close(Build& build, Findings& findings) {
@@ -199,6 +233,7 @@ class Tuning {
   Entry make_entry(const Record& record, const Finding& finding, uint64_t trials) const {
     Entry entry = entry_for(result_.lock, record);
     entry.size.after = finding.object.size;
+    if (entry.program) entry.program->after = final_size(finding.object, record.object);
     entry.trials = trials;
     entry.recipe = finding.recipe;
     if (finding.recipe.empty()) return entry;
@@ -242,8 +277,11 @@ class Tuning {
   const TuneOptions& options_;
   Clock::time_point began_ = Clock::now();
   std::vector<Record> records_;
-  Units units_;
-  search::Experience experience_;
+  std::vector<std::unique_ptr<UnitSearch>> units_;
+  std::vector<Group> groups_;
+  std::optional<Cluster> cluster_;
+  Winners winners_;
+  Timeline timeline_;
   Recipes saved_;
   double rewriting_seconds_ = 0;
   TuneResult result_;

@@ -25,6 +25,9 @@ struct TuneOptions {
   bool rewrites = true;
   std::string rule_cache;  // A folder, or "off", or empty for the usual one.
   bool trace = false;
+  bool on_slurm = false;
+  std::string slurm_options;
+  std::optional<size_t> tasks;  // As the user gave --jobs. On Slurm, the most that run at once.
 };
 
 struct SpeedResult {

@@ -45,8 +45,15 @@ Choices module_settings_for(std::string_view triple) {
 
 }  // namespace
 
+uint64_t final_size(const ObjectFacts& object, const ObjectFacts& clangs) {
+  if (object.program != 0) return object.program;
+  const uint64_t rest = clangs.program - std::min(clangs.program, clangs.size);
+  return object.size + rest;
+}
+
 bool improves_on(const ObjectFacts& object, const ObjectFacts& clangs) {
-  return object.size < clangs.size && std::ranges::includes(clangs.undefined, object.undefined);
+  return final_size(object, clangs) < final_size(clangs, clangs) &&
+         std::ranges::includes(clangs.undefined, object.undefined);
 }
 
 UnitSearch::UnitSearch(Record record, Entry earlier, std::set<std::string> pinned,
@@ -57,40 +64,41 @@ UnitSearch::UnitSearch(Record record, Entry earlier, std::set<std::string> pinne
       options_(options),
       space_(space_for(record_.target)),
       random_(combine(combine(options.seed, record_.input), earlier_trials())),
-      best_{.recipe = {}, .object = record_.object},
-      exhausted_(record_.object.functions.empty()) {
+      state_{.best = {.recipe = {}, .object = record_.object},
+             .is_exhausted = record_.object.functions.empty()} {
   // The closing build checks what the entry claims.
   if (continues() && earlier_.size.after < record_.object.size) {
-    best_.recipe = earlier_.recipe;
-    best_.object.size = earlier_.size.after;
-    best_.object.functions.clear();
+    state_.best.recipe = earlier_.recipe;
+    state_.best.object.size = earlier_.size.after;
+    state_.best.object.program = earlier_.program.value_or(Sizes()).after;
+    state_.best.object.functions.clear();
     for (const auto& [name, size] : earlier_.function_sizes)
-      best_.object.functions[name] = size.after;
+      state_.best.object.functions[name] = size.after;
   }
-  estimated_size_ = best_.object.size;
+  estimated_size_ = state_.best.object.size;
 }
 
 double UnitSearch::promise() const {
-  if (exhausted_) return 0;
+  if (state_.is_exhausted) return 0;
   // Gains grow with the logarithm of the trials.
-  const double usual =
-      0.02 * code_bytes(record_.object) / (10 + trials_ + static_cast<double>(earlier_trials()));
+  const double usual = 0.02 * code_bytes(record_.object) /
+                       (10 + state_.trials + static_cast<double>(earlier_trials()));
   return attempt_ ? (usual + late_gain_) / 2 : usual;
 }
 
 Workbench UnitSearch::workbench() {
   return {.draft = attempt_->draft,
           .server = *server_,
-          .trials = trials_,
+          .trials = state_.trials,
           .code_bytes = attempt_->code_bytes};
 }
 
 Recipe UnitSearch::guess() const {
-  return best_.recipe.empty() && is_unsearched() ? guess_recipe(record_, pinned_) : Recipe{};
+  return state_.best.recipe.empty() && is_unsearched() ? guess_recipe(record_, pinned_) : Recipe{};
 }
 
 void UnitSearch::rest() {
-  if (server_) peak_worker_bytes_ = std::max(peak_worker_bytes_, server_->peak_bytes());
+  if (server_) state_.peak_worker_bytes = std::max(state_.peak_worker_bytes, server_->peak_bytes());
   server_.reset();
 }
 
@@ -98,8 +106,8 @@ void UnitSearch::trace(std::string_view step) const {
   if (!options_.trace) return;
   print_line(stderr, "{}: {}: start '{}', {:.1f} trials, {} bytes in functions, best object {}",
              fs::path(record_.source).filename().string(), step,
-             pool::names(pool::starts(), attempt_->draft.start()), trials_,
-             attempt_->draft.total().size, best_.object.size);
+             pool::names(pool::starts(), attempt_->draft.start()), state_.trials,
+             attempt_->draft.total().size, state_.best.object.size);
 }
 
 bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
@@ -112,9 +120,9 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
                                        FunctionSearches(space_, options_.strategy, earlier_.recipe),
                                        code_bytes(record_.object));
   Draft& draft = attempt_->draft;
-  if (!best_.recipe.empty() && best_.recipe.start == start) {
-    draft.adopt(best_.recipe);
-    module_settings_ = best_.recipe.settings;
+  if (!state_.best.recipe.empty() && state_.best.recipe.start == start) {
+    draft.adopt(state_.best.recipe);
+    module_settings_ = state_.best.recipe.settings;
   } else if (start.empty()) {
     module_settings_.clear();
   } else {
@@ -136,8 +144,8 @@ bool UnitSearch::begin(const Choices& start, const Allowance& allowance) {
 
 // The last start is clang's own pipeline with nothing changed, so it cannot lose.
 bool UnitSearch::choose_start(const Allowance& allowance) {
-  const bool guessed = earlier_trials() == 0 && trials_ == 0;
-  if (!best_.recipe.empty() && !guessed) return begin(best_.recipe.start, allowance);
+  const bool guessed = earlier_trials() == 0 && state_.trials == 0;
+  if (!state_.best.recipe.empty() && !guessed) return begin(state_.best.recipe.start, allowance);
   for (; failed_starts_ < pool::seed_starts().size(); ++failed_starts_) {
     const Choices start = start_sparing(pool::seed_starts()[failed_starts_], pinned_);
     const bool begun = begin(start, allowance);
@@ -151,7 +159,7 @@ bool UnitSearch::choose_start(const Allowance& allowance) {
 }
 
 bool UnitSearch::may_catch_up(uint64_t size) const {
-  const double tolerance = trials_ < kTrialsToCatchUp ? kTolerableStart : 1;
+  const double tolerance = state_.trials < kTrialsToCatchUp ? kTolerableStart : 1;
   return static_cast<double>(size) <= static_cast<double>(record_.object.size) * tolerance;
 }
 
@@ -166,19 +174,19 @@ void UnitSearch::improve_functions(const Allowance& allowance, search::Experienc
     if (!gained) break;
     attempt_->code_bytes = static_cast<double>(attempt_->draft.total().priced_size + 1);
     estimated_size_ -= std::min<uint64_t>(*gained, estimated_size_ / 2);
-    shown_trials_ = trials_;
+    shown_trials_ = state_.trials;
   }
 }
 
 // The size that each recipe gives; kFailed for one that cannot be used.
 std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, const Stop& stop) {
   const auto objects = server_->compile(recipes, stop);
-  trials_ += static_cast<double>(recipes.size());
+  state_.trials += static_cast<double>(recipes.size());
   std::vector<uint64_t> sizes(recipes.size(), search::kFailed);
   for (size_t index = 0; index < recipes.size(); ++index) {
     const auto& object = objects[index];
     if (!object) continue;
-    confirmed_ = true;
+    state_.is_confirmed = true;
     std::vector<std::string> needed;
     std::ranges::set_difference(object->undefined, record_.object.undefined,
                                 std::back_inserter(needed));
@@ -187,7 +195,8 @@ std::vector<uint64_t> UnitSearch::try_recipes(std::span<const Recipe> recipes, c
       continue;
     }
     sizes[index] = object->size;
-    if (object->size < best_.object.size) best_ = {.recipe = recipes[index], .object = *object};
+    if (object->size < state_.best.object.size)
+      state_.best = {.recipe = recipes[index], .object = *object};
   }
   return sizes;
 }
@@ -227,10 +236,10 @@ uint64_t UnitSearch::confirm(const Allowance& allowance, bool with_settings) {
 
 void UnitSearch::run_slice(double seconds, double trials, size_t workers,
                            search::Experience& experience) {
-  const Allowance slice(trials_, seconds, trials);
+  const Allowance slice(state_.trials, seconds, trials);
   workers_ = workers;
   if (!attempt_ && !choose_start(slice)) {
-    exhausted_ = !slice.out_of_time();
+    state_.is_exhausted = !slice.out_of_time();
     return;
   }
   if (!server_) {
@@ -248,17 +257,18 @@ void UnitSearch::run_slice(double seconds, double trials, size_t workers,
   attempt_->inlining.improve(workbench(), search.share(kInliningShare), search);
   trace("inlined");
   improve_functions(search.share(0.5), experience);
-  const double halfway_trials = trials_;
+  const double halfway_trials = state_.trials;
   const uint64_t halfway_size = estimated_size_;
   improve_functions(search, experience);
-  late_gain_ = static_cast<double>(halfway_size - estimated_size_) / (1 + trials_ - halfway_trials);
+  late_gain_ =
+      static_cast<double>(halfway_size - estimated_size_) / (1 + state_.trials - halfway_trials);
   const uint64_t size = confirm(slice, with_settings);
-  estimated_size_ = best_.object.size;
-  shown_trials_ = trials_;
+  estimated_size_ = state_.best.object.size;
+  shown_trials_ = state_.trials;
   trace("confirmed");
   // The next slice goes back to what is known to work, or on to another start.
-  if (size == search::kFailed || (best_.recipe.empty() && !may_catch_up(size))) {
-    failed_starts_ += best_.recipe.empty() ? 1 : 0;
+  if (size == search::kFailed || (state_.best.recipe.empty() && !may_catch_up(size))) {
+    failed_starts_ += state_.best.recipe.empty() ? 1 : 0;
     attempt_.reset();
   }
 }

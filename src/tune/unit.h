@@ -15,11 +15,23 @@ struct Finding {
   ObjectFacts object;
 };
 
+// The size that the user sees. Until a program is linked, it is taken to gain what its object does.
+uint64_t final_size(const ObjectFacts& object, const ObjectFacts& clangs);
+
 // Whether an object may stand in for clang's.
 bool improves_on(const ObjectFacts& object, const ObjectFacts& clangs);
 
 class UnitSearch {
  public:
+  // All that is needed of a search once it has ended.
+  struct State {
+    Finding best;
+    bool is_confirmed = false;  // Some recipe has been compiled whole.
+    bool is_exhausted = false;
+    double trials = 0;
+    uint64_t peak_worker_bytes = 0;
+  };
+
   // `earlier` is the lock file's entry for this file, current or stale, or else empty.
   UnitSearch(Record record, Entry earlier, std::set<std::string> pinned,
              const TuneOptions& options);
@@ -31,13 +43,20 @@ class UnitSearch {
 
   // A recipe for the closing build to try, if the search has not got as far as one of its own.
   Recipe guess() const;
-  bool is_unsearched() const { return !confirmed_ && !exhausted_ && earlier_trials() == 0; }
+  bool is_unsearched() const {
+    return !state_.is_confirmed && !state_.is_exhausted && earlier_trials() == 0;
+  }
+
+  const State& state() const { return state_; }
+  void adopt(State state) { state_ = std::move(state); }
 
   const Record& record() const { return record_; }
-  const Finding& best() const { return best_; }
-  double trials() const { return trials_; }
+  const Entry& earlier() const { return earlier_; }
+  const std::set<std::string>& pinned() const { return pinned_; }
+  const Finding& best() const { return state_.best; }
+  double trials() const { return state_.trials; }
   uint64_t earlier_trials() const { return continues() ? earlier_.trials : 0; }
-  uint64_t peak_worker_bytes() const { return peak_worker_bytes_; }
+  uint64_t peak_worker_bytes() const { return state_.peak_worker_bytes; }
 
   // The time that a slice takes before it has tried anything.
   double least_seconds() const { return 0.15 + (4 * record_.seconds); }
@@ -80,13 +99,9 @@ class UnitSearch {
   std::unique_ptr<TrialServer> server_;
   std::unique_ptr<Attempt> attempt_;
   Choices module_settings_;
-  Finding best_;
+  State state_;
   size_t failed_starts_ = 0;
-  bool confirmed_ = false;  // Some recipe has been compiled whole.
-  bool exhausted_ = false;
-  double trials_ = 0;
   double late_gain_ = 0;  // Bytes a trial, in the second half of the last slice.
-  uint64_t peak_worker_bytes_ = 0;
   std::atomic<uint64_t> estimated_size_;
   std::atomic<double> shown_trials_ = 0;
 };

@@ -86,8 +86,6 @@ class MakeTest(ToolTest):
 
     def test_so_does_a_makefile_without_dependency_files(self) -> None:
         self.edit("Makefile", " -MMD", "")
-        # Without them the project can be tuned only once, so that once has to gain.
-        self.edit("Makefile", "-Oz", "-O2")
         self.check_tuning("make")
 
     def test_a_changed_lock_file_rebuilds(self) -> None:
@@ -162,15 +160,10 @@ class UntunableBuildTest(ProjectTest):
         self.write("Makefile", MAKEFILE)
         self.assert_refused("make CC=clang-22", 2, "compiled nothing through Hone", "CC=hone-cc")
 
-    def test_an_up_to_date_build(self) -> None:
-        self.write("Makefile", MAKEFILE)
-        self.shell("make")
-        self.assert_refused("make", 2, "compiled nothing through Hone", "clean")
-
     def test_no_optimization(self) -> None:
         self.assert_refused("hone-cc -c numbers.c", 2, "numbers.c", "-Oz")
 
-    def test_link_time_optimization(self) -> None:
+    def test_link_time_optimization_without_a_link(self) -> None:
         self.assert_refused(f"{COMPILE} -flto", 2, "-flto")
 
     def test_no_object_file(self) -> None:

@@ -38,7 +38,9 @@ const std::map<std::string, Folders>& arrows() {
       {"train", {"emulate", "search", "simulate"}},
       {"compile", {"expand", "prune", "superopt"}},
       {"tune", {"emulate", "search"}},
-      {"cli", {"train", "tune"}},
+      {"link", {"compile"}},
+      {"report", {"tune"}},
+      {"cli", {"link", "report", "train"}},
   };
   return table;
 }
@@ -93,8 +95,9 @@ std::vector<std::string> violations(const fs::path& root) {
     std::set<std::string> seen;
     if (!arrows().contains(folder)) {
       found.push_back(formatted("{} is in a folder that has no arrows", file));
-    } else if (!Folders{"assembly", "compile", "emulate", "expand", "loops", "prune"}.contains(
-                   folder) &&
+    } else if (!Folders{"assembly", "compile", "emulate", "expand", "link", "loops", "prune",
+                        "report"}
+                    .contains(folder) &&
                needs_llvm(header, includes, seen)) {
       found.push_back(formatted("{} includes LLVM through {}", file, header));
     } else if (header.starts_with("z3") && folder != "smt") {

@@ -1,11 +1,29 @@
 // hone-machine: the commands that work on machine code. `hone` runs it.
 #include "cli/machine/backend.h"
+#include "cli/machine/report.h"
 #include "cli/machine/rewrites.h"
 #include "cli/machine/superopt.h"
 #include "cli/machine/verify.h"
+#include "link/commands.h"
+
+namespace {
+
+// These stand in for compilers, so all their arguments are another program's.
+std::optional<int> link_program(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 3 || !arguments[0].starts_with("link-")) return {};
+  const auto linked =
+      arguments[0] == "link-rustc"
+          ? hone::link::with_rustc({arguments.begin() + 1, arguments.end()})
+          : hone::link::with_clang(arguments[1], {arguments.begin() + 2, arguments.end()});
+  if (!linked && !linked.error().message.empty()) hone::fail(linked.error());
+  return linked ? 0 : 1;
+}
+
+}  // namespace
 
 int main(int count, char** arguments) {
   try {
+    if (const auto status = link_program({arguments + 1, arguments + count})) return *status;
     CLI::App app("The part of Hone that works on machine code.", "hone");
     app.require_subcommand(1);
     app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
@@ -18,6 +36,7 @@ int main(int count, char** arguments) {
     const std::vector<std::string> flags(arguments + std::min<ptrdiff_t>(own + 1, count),
                                          arguments + count);
     hone::Action action;
+    hone::add_report(app, action);
     hone::add_superopt(app, action, flags);
     hone::add_rewrites(app, action);
     hone::add_verify(app, action, flags);

@@ -147,6 +147,7 @@ Result<Exit> prove_lock(const std::string& given, bool json) {
 
 void add_rewrites(CLI::App& app, Action& action) {
   CLI::App& command = *app.add_subcommand("rewrites", kRewritesSummary)->require_subcommand(1);
+  command.footer("Example: hone rewrites prove vendor/hone.lock");
   const auto lock = std::make_shared<std::pair<std::string, bool>>();
   CLI::App& proving = *command.add_subcommand("prove", "Prove every rewrite in a lock file again");
   proving.add_option("LOCK", lock->first, "Default: the nearest hone.lock");

@@ -90,6 +90,7 @@ void add_run(CLI::App& app, Action& action) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("run", kRunSummary);
   command.add_option("FILE", arguments->file, "ILOC, as from hone cc --target=iloc")->required();
+  command.footer("Example: hone cc --target=iloc -O2 sum.c && hone run sum.iloc");
   add_shared(command, *arguments);
   command.callback([&action, arguments] { action = [arguments] { return run(*arguments); }; });
 }
@@ -97,6 +98,7 @@ void add_run(CLI::App& app, Action& action) {
 void add_rules(CLI::App& app, Action& action) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("rules", kRulesSummary)->require_subcommand(1);
+  command.footer("Example: hone rules prove --target iloc --description mine.hone");
   CLI::App& proving =
       *command.add_subcommand("prove", "Prove each rule against the meanings of its instructions");
   CLI::App& listing = *command.add_subcommand("list", "Print the rules' names, as a rule order");

@@ -253,7 +253,7 @@ void add_verify(CLI::App& app, Action& action, const std::vector<std::string>& c
                    "Print the instructions, and each step of the proof");
   command.footer(
       "Flags for clang follow --. Exit status: 0 equal, 1 different, 2 bad input, 3 could not "
-      "decide.");
+      "decide.\nExample: hone verify old.c new.s --function mix -- -march=x86-64-v3");
   command.callback([&action, arguments] { action = [arguments] { return run(*arguments); }; });
 }
 

@@ -35,7 +35,7 @@ std::optional<fs::path> PartServer::compile(PartRequest request, const Stop& sto
 
 std::optional<fs::path> join_parts(const std::vector<fs::path>& parts, const fs::path& folder) {
   if (parts.size() == 1) return parts[0];
-  Command command{.arguments = {linker_path(), "-r", "--threads=1"}, .log = "/dev/null"};
+  Command command{.arguments = {llvm_tool("ld.lld"), "-r", "--threads=1"}, .log = "/dev/null"};
   Hash hash = 0;
   for (const fs::path& part : parts) {
     command.arguments.push_back(part);

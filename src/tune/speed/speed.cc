@@ -9,6 +9,7 @@
 #include "tune/allowance.h"
 #include "tune/bisect.h"
 #include "tune/entries.h"
+#include "tune/kept.h"
 #include "tune/rewrites.h"
 #include "tune/speed/profiling.h"
 #include "tune/speed/starts.h"
@@ -158,7 +159,7 @@ class SpeedTuning {
     HONE_CHECK(keep_originals());
     if (profiling.hot_units.empty()) return {};
     const std::vector<Recipes> starts = starts_for(profiling);
-    HONE_CHECK(build_.offer_profiles(stored_.profiles));
+    HONE_CHECK(offer_profiles(build_.session(), stored_.profiles));
     // With no time to search, the profile alone may pay.
     found = starts[0];
 
@@ -294,7 +295,7 @@ class SpeedTuning {
     touch(result_.lock);
     std::error_code ignored;
     const auto before_outputs = fs::last_write_time(result_.lock, ignored);
-    HONE_CHECK(build_.offer_profiles(stored_.profiles));
+    HONE_CHECK(offer_profiles(build_.session(), stored_.profiles));
     const Recipes earlier = stored_.recipes;
     const bool was_interrupted = interrupted();
     auto kept = found.empty() ? false : confirm(found);
@@ -337,12 +338,14 @@ class SpeedTuning {
       tuned.push_back(record);
       Entry& entry = result_.entries.emplace_back(entry_for(result_.lock, record));
       entry.size.after = built_[record.input].size;
+      if (entry.program) entry.program->after = built_[record.input].program;
       entry.trials = stored_.trials[record.input] + progress_.trials;
       entry.recipe = recipe->second;
       entry.time = {microseconds(1), microseconds(speedup.estimate), microseconds(speedup.high),
                     microseconds(speedup.low)};
     }
     HONE_CHECK(store(result_.lock, result_.entries, stored_.profiles));
+    keep_units(result_.lock, tuned);
     note_unreachable(result_.lock, tuned, result_.notes);
     return {};
   }

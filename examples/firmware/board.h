@@ -1,0 +1,3 @@
+#pragma once
+
+void board_write(const char* text);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/common.h"
+
+namespace hone {
+
+void add_report(CLI::App& app, Action& action);
+
+}  // namespace hone

@@ -1,0 +1,16 @@
+// The two ways to a whole program. A failure without a message is that of a tool, which has spoken.
+#pragma once
+
+#include <vector>
+
+#include "support/files.h"
+
+namespace hone::link {
+
+// Does what this command of clang's does, which links with -flto. `name` is its entry's.
+Result<> with_clang(const fs::path& name, const std::vector<std::string>& command);
+
+// Does what this command of rustc's does, which makes a program or a C library.
+Result<> with_rustc(const std::vector<std::string>& command);
+
+}  // namespace hone::link
