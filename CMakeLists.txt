@@ -180,7 +180,11 @@ install(FILES scripts/completion.bash DESTINATION share/bash-completion/completi
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/hone)
 install(DIRECTORY docs DESTINATION share/doc/hone)
 
-set(CPACK_GENERATOR DEB)
+if(LLVM_LIBRARY_DIR MATCHES "^/usr/")
+  set(CPACK_GENERATOR DEB)
+else()
+  set(CPACK_GENERATOR TGZ)
+endif()
 set(CPACK_PACKAGE_CONTACT "The Hone project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Search-driven optimizing compiler for C, C++ and Rust")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -6,6 +6,7 @@ it can show what the set is worth.
 """
 
 import argparse
+import dataclasses
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,10 +14,11 @@ from pathlib import Path
 
 import corpus
 import downloads
+import machines
 import tuning
 from corpus import Unit
+from machines import Machine
 
-STARTERS = corpus.ROOT / "targets/x86-64/size.rules"
 LEAST_UNITS = 2
 
 
@@ -28,9 +30,11 @@ def units() -> list[Unit]:
     ]
 
 
-def search(hone: Path, session: Path, seconds: str) -> Counter[str]:
+def search(hone: Path, machine: Machine, session: Path, seconds: str) -> Counter[str]:
     def harvest(unit: Unit) -> None:
-        command = tuning.compile_command(hone, unit, f"{unit.name}.o")
+        command = tuning.compile_command(
+            hone, dataclasses.replace(unit, machine=machine), f"{unit.name}.o"
+        )
         tuning.run(["env", f"HONE_SESSION={session}", *command], session)
 
     (session / "harvesting").touch()
@@ -48,15 +52,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", default="420", help="of search; default: 420")
     tuning.add_hone_option(parser)
+    machines.add_option(parser)
     options = parser.parse_args()
     corpus.prepare()
     with tempfile.TemporaryDirectory() as session:
-        users = search(options.hone, Path(session), options.seconds)
+        users = search(options.hone, options.target, Path(session), options.seconds)
     rules = sorted(rule for rule, count in users.items() if count >= LEAST_UNITS)
-    STARTERS.write_text(
+    starters = corpus.ROOT / "targets" / options.target.name / "size.rules"
+    starters.write_text(
         "".join(f"{line}\n" for line in ["# Made by bench/starter_rules.py.", *rules])
     )
-    print(f"{len(rules)} of {len(users)} rules are in {STARTERS}")
+    print(f"{len(rules)} of {len(users)} rules are in {starters}")
 
 
 if __name__ == "__main__":

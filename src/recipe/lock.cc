@@ -1,11 +1,24 @@
 #include "recipe/lock.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 namespace hone {
 
 Result<Lock> read_lock(const fs::path& path, const FileFilter& wanted) {
-  return parse_lock(HONE_TRY(read_file(path)), path.string(), wanted);
+  // Copying a large file would take a compile longer than finding its entries does.
+  const Descriptor file(is_file(path) ? open(path.c_str(), O_RDONLY | O_CLOEXEC) : -1);
+  const auto size = static_cast<size_t>(lseek(file.get(), 0, SEEK_END));
+  void* text = size <= kMaxFileBytes
+                   ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file.get(), 0)
+                   : MAP_FAILED;
+  if (text == MAP_FAILED) return parse_lock(HONE_TRY(read_file(path)), path.string(), wanted);
+  auto lock = parse_lock({static_cast<const char*>(text), size}, path.string(), wanted);
+  munmap(text, size);
+  return lock;
 }
 
 Result<> update_lock(const fs::path& path, const std::function<void(Lock&)>& edit) {

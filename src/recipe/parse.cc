@@ -74,11 +74,21 @@ class Parser {
  public:
   explicit Parser(const FileFilter& wanted) : wanted_(wanted) {}
 
-  Result<> read(std::string_view text) {
-    if (skipping_ && text.starts_with("  ") &&
-        text.find_first_of("eE") > text.find_first_not_of(kBlanks)) {
-      return {};
+  // Takes the indented lines of an unwanted entry off the text, and counts them. Every compile goes
+  // through all the others' lines here.
+  size_t skip(std::string_view& text) const {
+    size_t count = 0;
+    for (; skipping_ && text.starts_with("  "); ++count) {
+      size_t at = 2;
+      while (at < text.size() && (text[at] == ' ' || text[at] == '\t' || text[at] == '\r')) ++at;
+      const size_t end = text.find('\n', at);
+      if (end == std::string_view::npos || text[at] == 'e' || text[at] == 'E') break;
+      text.remove_prefix(end + 1);
     }
+    return count;
+  }
+
+  Result<> read(std::string_view text) {
     Line line(text);
     if (line.done()) return {};
     const std::string key = line.word();
@@ -228,6 +238,7 @@ Result<Lock> parse_lock(std::string_view text, const std::string& name, const Fi
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     ++number;
     if (const auto read = parser.read(line); !read) return located(read.error());
+    number += parser.skip(text);
   }
   auto lock = parser.finish();
   if (!lock) return located(lock.error());

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <fstream>
+#include <ranges>
 #include <set>
 
 namespace hone {
@@ -24,9 +25,8 @@ bool is_of_kind(const fs::directory_entry& file, Outdating::Kind kind) {
 
 auto files_for(const std::vector<std::string>& command, Outdating::Kind kind) {
   std::set<fs::path> folders = {resolved(".")};
-  for (const std::string& argument : command) {
-    if (std::error_code ignored; fs::is_directory(argument, ignored))
-      folders.insert(resolved(argument));
+  for (const auto& [flag, folder] : std::views::pairwise(command)) {
+    if (flag == "-C" || flag == "--build") folders.insert(resolved(folder));
   }
   std::map<std::string, timespec> files;
   size_t seen = 0;

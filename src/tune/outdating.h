@@ -13,7 +13,7 @@ class Outdating {
  public:
   enum class Kind : uint8_t { Objects, Programs };
 
-  // Looks in the working folder, and in the folders that the command names.
+  // Looks in the working folder, and in one that the command names with -C or --build.
   Outdating(const std::vector<std::string>& command, Kind kind);
   Outdating(const Outdating&) = delete;
   Outdating& operator=(const Outdating&) = delete;

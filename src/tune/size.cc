@@ -15,6 +15,8 @@ namespace {
 
 // Replaying costs more than the first build did.
 constexpr double kClosingBuilds = 1.3;
+// Even a job array with little to do needs this long.
+constexpr double kSecondsForArray = 20;
 // Of the time, the most that goes to saving the lock file during the search.
 constexpr double kShareOfCheckpoints = 0.05;
 
@@ -178,6 +180,8 @@ class Tuning {
     note_time(best_findings());
     double seconds = seconds_until_closing(build);
     rewriting_seconds_ = seconds_for_rewrites(build, records_, options_, seconds);
+    if (cluster_ && rewriting_seconds_ > 0)
+      rewriting_seconds_ = std::max(rewriting_seconds_, std::min(kSecondsForArray, seconds / 4));
     seconds -= rewriting_seconds_;
     if (cluster_) {
       HONE_CHECK(search_on(*cluster_, groups_, winners_, seconds, options_));

@@ -65,7 +65,7 @@ class LinkTimeTest(ProjectTest):
     def test_bitcode_that_a_script_names_is_not_linked_twice(self) -> None:
         self.write(
             "greet.c",
-            '#include <stdio.h>\n__attribute__((constructor)) static void f(void) { puts("hi"); }\n',
+            '#include <stdio.h>\n__attribute__((constructor)) static void f() { puts("hi"); }\n',
         )
         self.write("more.ld", "INPUT(greet.o)\n")
         self.shell("hone-cc -O2 -flto -c greet.c")

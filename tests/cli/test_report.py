@@ -19,7 +19,7 @@ template <class T> struct Box {
     return total;
   }
 };
-int both(const char* a, const long* b, int n) { return Box<char>::sum(a, n) + Box<long>::sum(b, n); }
+int both(char* a, long* b, int n) { return Box<char>::sum(a, n) + Box<long>::sum(b, n); }
 """
 _CHECKED = """\
 _Noreturn void fail(void);

@@ -131,6 +131,12 @@ class Foreign:
             )
             self.assertEqual(self.output("clang-22 -fno-integrated-as use.c p18.s"), (14, ""))
 
+        def test_a_division_is_no_longer_than_clangs(self) -> None:
+            """Its result for a divisor of zero may be undefined."""
+            options = "--function p20 -o p20.s --goal length --trials 1000 --json"
+            result = self.shell(f"hone superopt {_KERNELS}/p20.c {options} -- {self.target}")
+            self.assertLessEqual(json.loads(result.stdout)["after"], 11)
+
         def test_rewrites_are_stored_and_replayed(self) -> None:
             single = "long single(unsigned long x) { return (x & (x - 1)) == 0 & x != 0; }\n"
             self.write("numbers.c", self.read("numbers.c") + single)

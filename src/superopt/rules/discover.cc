@@ -16,6 +16,10 @@ constexpr size_t kFirstRound = 64;
 // Evaluations for a window at its first visit, by its length. Each further visit has four times as
 // many.
 constexpr std::array<uint64_t, 6> kFirstTrials = {0, 1000, 3000, 6000, 8000, 9000};
+// Where all instructions are of one size, a gain takes a whole one away. Such gains are rarer and
+// simpler, so windows are longer and visits shorter.
+constexpr std::array<uint64_t, kMaxRuleLength + 1> kFirstTrialsOfOneSize = {
+    0, 300, 1000, 2000, 2700, 3000, 3000, 3000, 3000};
 // Of the gain in a window that stands once, a window that covers it finds about this much.
 constexpr double kCovered = 0.8;
 constexpr unsigned kMaxVisits = 3;
@@ -30,11 +34,26 @@ struct Visit {
   Tally tally = {};
 };
 
+bool is_of_one_size(const Repertoire& repertoire, std::span<const Unit> units) {
+  std::set<double> sizes;
+  for (const Unit& unit : units) {
+    for (const auto& [stretch, weight] : unit.stretches) {
+      if (const auto price = price_of(repertoire.assembler, stretch.code))
+        sizes.insert(price->bytes / static_cast<double>(stretch.code.size()));
+      if (sizes.size() > 1) return false;
+    }
+  }
+  return true;
+}
+
 class Discoverer {
  public:
   Discoverer(const Repertoire& repertoire, std::span<const Unit> units, const Limits& limits,
              size_t threads)
-      : repertoire_(repertoire), units_(units), limits_(limits), workspaces_(threads) {}
+      : repertoire_(repertoire), units_(units), limits_(limits), workspaces_(threads) {
+    if (limits.goal == Goal::Size && is_of_one_size(repertoire, units))
+      first_trials_ = kFirstTrialsOfOneSize;
+  }
 
   Discovery run(const Rules& known) {
     rules_ = known;
@@ -47,7 +66,7 @@ class Discoverer {
       Windows windows;
       for (const Unit& unit : rewritten) {
         for (const auto& [stretch, weight] : unit.stretches)
-          add_windows(repertoire_, stretch, weight, windows);
+          add_windows(repertoire_, stretch, weight, first_trials_.size() - 1, windows);
       }
       std::vector<Visit> visits = choose(windows, round);
       if (visits.empty()) break;
@@ -119,7 +138,7 @@ class Discoverer {
     for (const auto& [key, window] : windows) {
       const auto earlier = visits_.find(key);
       const unsigned times = earlier == visits_.end() ? 0 : earlier->second;
-      const uint64_t trials = kFirstTrials[window.stretch.code.size()] << (2 * times);
+      const uint64_t trials = first_trials_[window.stretch.code.size()] << (2 * times);
       if (times < kMaxVisits)
         visits.push_back({key, &window, trials,
                           (window.weight - kCovered) / static_cast<double>(trials << times)});
@@ -164,6 +183,7 @@ class Discoverer {
   std::span<const Unit> units_;
   const Limits& limits_;
   std::vector<Workspace> workspaces_;
+  std::span<const uint64_t> first_trials_ = kFirstTrials;
   Rules rules_;
   Rules proved_;  // Or refuted, and then no longer among the rules.
   std::unordered_map<Hash, unsigned> visits_;

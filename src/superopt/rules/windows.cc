@@ -6,8 +6,7 @@ namespace {
 using machine::Bits;
 using machine::Instruction;
 
-constexpr size_t kLongest = 5;
-constexpr size_t kStride = 3;
+constexpr size_t kOverlap = 2;
 constexpr uint64_t kShortOffset = 40;
 constexpr uint64_t kLongOffset = 4000;
 
@@ -128,7 +127,7 @@ bool is_connected(std::span<const Cells> ties, std::span<const Opcode* const> op
 }  // namespace
 
 void add_windows(const Repertoire& repertoire, const Stretch& stretch, double weight,
-                 Windows& windows) {
+                 size_t longest, Windows& windows) {
   std::vector<const Opcode*> opcodes;
   std::vector<Cells> ties;
   for (const Instruction& instruction : stretch.code) {
@@ -138,10 +137,10 @@ void add_windows(const Repertoire& repertoire, const Stretch& stretch, double we
   }
   Bits live = stretch.live;
   for (size_t end = stretch.code.size(); end > 0; step_back(stretch.code[--end], live)) {
-    for (size_t count = 1; count <= std::min(end, kLongest); ++count) {
+    for (size_t count = 1; count <= std::min(end, longest); ++count) {
       const size_t first = end - count;
-      const bool covers = count == std::min(stretch.code.size(), kLongest) &&
-                          (first == 0 || (stretch.code.size() - end) % kStride == 0);
+      const bool covers = count == std::min(stretch.code.size(), longest) &&
+                          (first == 0 || (stretch.code.size() - end) % (longest - kOverlap) == 0);
       if (!covers && !is_connected(std::span(ties).subspan(first, count),
                                    std::span(opcodes).subspan(first, count), repertoire.flags))
         continue;

@@ -17,6 +17,6 @@ using Windows = std::unordered_map<Hash, Window>;
 // Code that stands only once is best searched in long windows that overlap little. Those that cover
 // it so get the weight of each of their instructions.
 void add_windows(const Repertoire& repertoire, const Stretch& stretch, double weight,
-                 Windows& windows);
+                 size_t longest, Windows& windows);
 
 }  // namespace hone::superopt

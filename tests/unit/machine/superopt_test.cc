@@ -178,7 +178,7 @@ TEST(Rules, AreMadeAsGeneralAsCanBeProved) {
 TEST(Windows, KeepTheRegistersOfHighBytes) {
   Windows windows;
   const std::string code = "leal (%r8,%r9), %r10d; leal (%r10,%r11), %esi; movzbl %bh, %edi";
-  add_windows(repertoire(), parse_stretch(x86(), code).value(), 1, windows);
+  add_windows(repertoire(), parse_stretch(x86(), code).value(), 1, 5, windows);
   std::vector<std::string> texts;
   for (const auto& [key, window] : windows) texts.push_back(text_of(x86(), window.stretch));
   EXPECT_THAT(texts, testing::Contains(testing::ContainsRegex("leal .*; leal .*; movzbl %bh")));
