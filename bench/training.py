@@ -27,6 +27,29 @@ from project import Project
 
 FOLDER = corpus.CACHE / "training"
 TRAINING = {"nbody": "250 40 1", "sieve": "1000000 6 1", "vector_ops": "2003 3000 1"}
+# Counts have no noise and an emulator is slow, so there the loops run for less long.
+EMULATED = {
+    "bit_counts": "50001 20 1",
+    "blur": "300 200 2 1",
+    "covariance": "300 110 1",
+    "edit_distance": "6 300 1",
+    "fdtd2d": "2 1",
+    "floyd_warshall": "200 1",
+    "heat3d": "40 51 60 4 1",
+    "jacobi2d": "6 1",
+    "knapsack": "150 15000 1",
+    "lu": "250 1",
+    "mandelbrot": "150 120 200 1",
+    "matmul": "130 120 2 1",
+    "matvec_transpose": "300 400 8 1",
+    "nbody": "60 6 1",
+    "sha": "500009 5 1",
+    "sieve": "100000 2 1",
+    "sobel": "400 300 8 1",
+    "spectral_norm": "200 5 1",
+    "spline": "1000 7001 20 1",
+    "vector_ops": "503 100 1",
+}
 RUNS = (("reversed", "genetic"), ("reversed", "local"), ("written", "local"))
 COMPARED = (("reversed", "reversed-local"), ("written", "written-local"), ("reversed", "written"))
 
@@ -52,7 +75,8 @@ def modelled(hone: Path, machine: Machine, folder: Path) -> tuple[float, str]:
 
 def costs(options: argparse.Namespace, program: Project, name: str) -> dict[str, float]:
     hone, machine = options.hone, options.target
-    program = dataclasses.replace(program, emulator=machine.emulator)
+    tune = EMULATED[name].split() if machine != HOST and name in EMULATED else program.tune
+    program = dataclasses.replace(program, tune=tune, emulator=machine.emulator)
     flags = " ".join(["-O2", backend_speed.SCALAR, *machine.flags, "-fhone-order="])
 
     def build(order: str) -> Path:
@@ -99,7 +123,8 @@ def main() -> int:
     machines.add_option(parser)
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    programs = [f"{name}.c {arguments}" for name, arguments in TRAINING.items()]
+    arguments = TRAINING if options.target == HOST else EMULATED
+    programs = [f"{name}.c {arguments[name]}" for name in TRAINING]
     reports = {}
     for start, strategy in RUNS:
         name = f"{start}-{strategy}"

@@ -52,6 +52,7 @@ class Printer {
           (kind == Symbol::Kind::Bytes || kind == Symbol::Kind::Table))
         put_data(index);
     }
+    for (const auto& [target, slot] : slots_) put_slot(target, slot);
   }
 
  private:
@@ -77,12 +78,31 @@ class Printer {
       return MCBinaryExpr::create(own->getOpcode(), filled(own->getLHS(), line),
                                   filled(own->getRHS(), line), context_);
     const auto& own = cast<MCSymbolRefExpr>(*expression);
-    const StringRef name = own.getSymbol().getName();
+    StringRef name = own.getSymbol().getName();
+    const bool is_slot = name.consume_front("slot.");
     size_t operand = 0;
     const bool stands_in = name.starts_with("N") && !name.substr(1).getAsInteger(10, operand);
-    return MCSymbolRefExpr::create(stands_in ? symbol(code_.operands_of(line)[operand].symbol)
-                                             : context_.getOrCreateSymbol(name),
-                                   own.getSpecifier(), context_);
+    MCSymbol* named = stands_in ? symbol(code_.operands_of(line)[operand].symbol)
+                                : context_.getOrCreateSymbol(name);
+    return MCSymbolRefExpr::create(is_slot ? slot_for(named) : named, own.getSpecifier(), context_);
+  }
+
+  // A constant that holds the symbol's address.
+  MCSymbol* slot_for(MCSymbol* target) {
+    MCSymbol*& slot = slots_[target];
+    if (slot == nullptr) slot = context_.createTempSymbol();
+    return slot;
+  }
+
+  void put_slot(const MCSymbol* target, MCSymbol* slot) {
+    Align alignment(printer_.getPointerSize());
+    out_.pushSection();
+    out_.switchSection(printer_.getObjFileLowering().getSectionForConstant(
+        function_.getDataLayout(), SectionKind::getReadOnlyWithRel(), nullptr, alignment));
+    out_.emitValueToAlignment(alignment);
+    out_.emitLabel(slot);
+    out_.emitSymbolValue(target, printer_.getPointerSize());
+    out_.popSection();
   }
 
   void put(const MCInst& instruction, const Line& line) {
@@ -156,6 +176,7 @@ class Printer {
   const Function& function_;
   const backend::Code& code_;
   std::vector<MCSymbol*> symbols_;
+  MapVector<MCSymbol*, MCSymbol*> slots_;
   bool unwinds_;
   DenseMap<const DIFile*, unsigned> files_;
 };

@@ -1,5 +1,7 @@
 // The linker runs twice: to merge the bitcode, with all that it knows of which symbols are needed,
 // and then with Hone's object in place of that bitcode.
+#include <unistd.h>
+
 #include "compile/driver.h"
 #include "compile/flags.h"
 #include "link/commands.h"
@@ -92,7 +94,7 @@ Result<> link_native(Inputs inputs, const fs::path& object, const fs::path& fold
     command.emplace_back("--lto-newpm-passes=bitcode-is-left");
   }
   const fs::path printed = folder / "log";
-  HONE_CHECK(run_quietly({.arguments = command}, folder));
+  HONE_CHECK(run_quietly({.arguments = command, .output = STDOUT_FILENO}, folder));
   print_text(stderr, read_file(printed).value_or(""));
   return mend_dependencies(inputs);
 }

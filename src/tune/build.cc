@@ -14,6 +14,9 @@
 namespace hone {
 namespace {
 
+// Rustc's part in building a program, and Hone's, against Hone's alone.
+constexpr double kCompilesInCrate = 4;
+
 // Outputs are not deleted: they still work.
 void outdate(const Record& record) {
   for (const std::string& output : record.outputs) {
@@ -66,6 +69,8 @@ Result<> Build::keep_objects() {
 Result<Descriptor> Build::take_turn() const {
   return turn_ ? Descriptor() : lock_folder(lock_.parent_path());
 }
+
+bool is_crate(const Record& record) { return record.source.ends_with(".rs"); }
 
 Result<> offer_recipes(const fs::path& session, const Recipes& recipes) {
   Lock candidates;
@@ -195,6 +200,12 @@ Result<std::vector<Record>> Build::record() {
   recorded_ = HONE_TRY(read_records());
   outdate_all();
   HONE_CHECK(status);
+  // Cargo builds the dependencies only once.
+  if (std::ranges::all_of(recorded_, is_crate)) {
+    double seconds = 1;
+    for (const Record& record : recorded_) seconds += kCompilesInCrate * record.seconds;
+    build_seconds_ = std::min(build_seconds_, seconds);
+  }
   return recorded_;
 }
 

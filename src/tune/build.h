@@ -13,6 +13,8 @@ using Recipes = std::map<Hash, Recipe>;
 // The end of a log, after a colon, for a message; or nothing.
 std::string tail_of(const fs::path& path);
 
+bool is_crate(const Record& record);
+
 // For the compiles in a session: their recipes, and the profiles that those name.
 Result<> offer_recipes(const fs::path& session, const Recipes& recipes);
 Result<> offer_profiles(const fs::path& session, const Profiles& profiles);

@@ -45,8 +45,7 @@ Result<std::vector<Record>> record_units(Build& build, std::vector<std::string>&
                               record.skipped));
   }
   std::erase_if(records, is_skipped);
-  if (std::ranges::any_of(records,
-                          [](const Record& each) { return each.source.ends_with(".rs"); })) {
+  if (std::ranges::any_of(records, is_crate)) {
     notes.emplace_back(
         "cargo replays the recipes once .cargo/config.toml has: build.rustc-wrapper = "
         "\"hone-rustc\"");

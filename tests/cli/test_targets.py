@@ -131,6 +131,15 @@ class Foreign:
             )
             self.assertEqual(self.output("clang-22 -fno-integrated-as use.c p18.s"), (14, ""))
 
+        def test_the_address_of_an_indirect_function_in_a_static_program(self) -> None:
+            self.write(
+                "f.c",
+                "#include <string.h>\nchar *(*volatile find)(const char *, int);\n"
+                'int main(void) { find = strrchr; return *find("ab", 98); }\n',
+            )
+            for mode in ("-static", "-fPIC -pie"):
+                self.assertEqual(self.output(f"{_STRICT} -O2 {mode} f.c"), (98, ""))
+
         def test_a_division_is_no_longer_than_clangs(self) -> None:
             """Its result for a divisor of zero may be undefined."""
             options = "--function p20 -o p20.s --goal length --trials 1000 --json"
