@@ -178,6 +178,7 @@ install(TARGETS hone)
 install(TARGETS hone-machine hone-meter hone-plugin hone-prune DESTINATION lib/hone)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME hone)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/hone)
+install(DIRECTORY targets DESTINATION share/doc/hone FILES_MATCHING PATTERN *.hone PATTERN passes EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/hone)
 
 if(LLVM_LIBRARY_DIR MATCHES "^/usr/")

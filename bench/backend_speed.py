@@ -27,9 +27,9 @@ FOLDER = corpus.CACHE / "backend"
 SCALAR = "-fno-vectorize -fno-slp-vectorize"
 
 
-def build(hone: Path, program: Project, flags: str, folder: Path) -> Path:
+def build(hone: Path, program: Project, flags: str, folder: Path, strict: bool = True) -> Path:
     is_c = not any(name.endswith(".cc") for name in program.files)
-    backend = "-fhone-backend=strict" if is_c else "-fhone-backend=quiet"
+    backend = "-fhone-backend=strict" if is_c and strict else "-fhone-backend=quiet"
     project.lay_out(program, folder)
     builds.rebuild(builds.environment(f"{hone} cc", f"{hone} c++", f"{flags} {backend}"), folder)
     return folder

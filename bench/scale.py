@@ -39,10 +39,9 @@ def milliseconds(command: list[str]) -> float:
 def compare(hone: Path, what: str, names: list[str]) -> None:
     def added(name: str) -> tuple[float, float]:
         flags = ["-Oz", "-c", name, "-o", "timed.o"]
-        own, clangs = (
-            min(milliseconds([*compiler, *flags]) for _ in range(3))
-            for compiler in ([str(hone), "cc"], ["clang-22"])
-        )
+        compilers = ([str(hone), "cc"], ["clang-22"])
+        rounds = [[milliseconds([*each, *flags]) for each in compilers] for _ in range(3)]
+        own, clangs = map(min, zip(*rounds, strict=True))
         return own - clangs, clangs
 
     extra, usual = map(statistics.median, zip(*map(added, names), strict=True))

@@ -81,7 +81,9 @@ def costs(options: argparse.Namespace, program: Project, name: str) -> dict[str,
 
     def build(order: str) -> Path:
         given = str(order_file(machine, order)) if "-" in order else order
-        return backend_speed.build(hone, program, flags + given, FOLDER / name / order)
+        return backend_speed.build(
+            hone, program, flags + given, FOLDER / name / order, strict=False
+        )
 
     orders = sorted({order for pair in COMPARED for order in pair})
     with ThreadPoolExecutor(2) as pool:

@@ -214,7 +214,7 @@ void add_tune(CLI::App& app, Action& action) {
 
 void add_hidden_commands(CLI::App& app, Action& action) {
   const auto arguments = std::make_shared<std::pair<std::string, size_t>>();
-  const auto add = [&](const char* name, auto act) -> CLI::App& {
+  const auto add = [&](const char* name, const auto& act) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name)->group("");
     command.add_option("PATH", arguments->first)->required();
     command.callback(

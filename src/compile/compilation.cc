@@ -10,6 +10,7 @@
 #include "compile/counters.h"
 #include "compile/emit.h"
 #include "compile/fingerprint.h"
+#include "compile/machine/passes.h"
 #include "compile/replay.h"
 #include "compile/server.h"
 #include "prune/prune.h"
@@ -107,6 +108,7 @@ bool Compilation::begin(Module& module, OptimizationLevel level) {
     const auto taken = session.empty() ? take_from_lock(source, input)
                                        : take_from_session(session, module, level, input);
     if (!taken) module.getContext().emitError(taken.error().message);
+    if (!recipe_.rewrites.empty()) prepare_rewriter(module.getTargetTriple());
   }
   if (is_program && session.empty() && recipe_.empty()) ready_object_ = "";
   const bool fused =

@@ -144,19 +144,20 @@ Result<std::vector<std::string>> added_flags(const Invocation& invocation, const
   return flags;
 }
 
-// The name under which the linked program is tuned; empty if it is not.
-Result<fs::path> tuned_program(const Invocation& invocation) {
+// The first arguments for hone-machine, if it is to do this link.
+Result<std::vector<std::string>> for_tuned_link(const Invocation& invocation) {
   if (!invocation.links || !invocation.generates_code || invocation.only_asks) return {};
-  const fs::path session = environment(kSessionVariable);
-  if (!session.empty())
-    return invocation.link_time || is_file(session / kLinkTime) ? invocation.output : "";
-  for (const fs::path& lock : locks_for(invocation.output)) {
-    const auto name = HONE_TRY(program_named(lock, invocation.output));
-    if (!name) continue;
-    setenv("HONE_LOCK", lock.c_str(), 1);
-    return *name;
+  const std::string output = resolved(invocation.output);
+  if (const fs::path session = environment(kSessionVariable); !session.empty()) {
+    if (!invocation.link_time && !is_file(session / kLinkTime)) return {};
+    return std::vector<std::string>{"link-clang", output};
   }
-  return {};
+  const std::vector<fs::path> locks = locks_for(output);
+  if (locks.empty() && invocation.link_time)
+    return std::vector<std::string>{"link-outside", output};
+  const auto name = HONE_TRY(choose_program(locks, output));
+  if (!name) return {};
+  return std::vector<std::string>{"link-clang", resolved(*name)};
 }
 
 // Does for a trial what compiling each source would, and leaves the arguments for the link.
@@ -291,13 +292,13 @@ Error run_compiler(Language language, const std::vector<std::string>& arguments)
   if (*shortened) return run(expanded);
   const auto flags = added_flags(invocation, *own);
   if (!flags) return flags.error();
-  const auto program = tuned_program(invocation);
+  const auto program = for_tuned_link(invocation);
   if (!program) return program.error();
   if (!program->empty()) {
     std::vector<std::string> others(flags->begin() + std::ssize(own->for_clang), flags->end());
     command.append_range(unchecked(std::move(others)));
-    command.append_range(given);
-    return hand_over({"link-clang", resolved(*program)}, command);
+    command.append_range(has_own_flags ? given : arguments);
+    return hand_over(*program, command);
   }
   command.append_range(unchecked(*flags));
   return run(has_own_flags ? expanded : arguments);

@@ -7,12 +7,15 @@
 #include "link/commands.h"
 #include "link/inputs.h"
 #include "link/program.h"
+#include "recipe/lookup.h"
 #include "support/text.h"
 
 namespace hone::link {
 namespace {
 
 using Arguments = std::vector<std::string>;
+
+constexpr int kInputsTried = 8;
 
 // Such a flag changes what the linker makes of bitcode, in a way that the merged module hides.
 bool is_obstacle(std::string_view flag) {
@@ -29,6 +32,12 @@ bool is_obstacle(std::string_view flag) {
          (starts_with_any({"-plugin-opt", "-lto-", "-mllvm", "-load-pass-plugin", "-relocatable",
                            "-exclude-libs", "-start-lib", "-fat-lto-objects"}) &&
           !starts_with_any({"-lto-O"}));
+}
+
+Result<Arguments> without_own_flags(Arguments command) {
+  const OwnFlags own = HONE_TRY(take_own_flags(command));
+  command.insert_range(command.begin() + 1, unchecked(own.for_clang));
+  return command;
 }
 
 // What clang would run. The link is last.
@@ -121,11 +130,19 @@ Result<bool> merge(const Arguments& given, const Arguments& linker, const fs::pa
 
 }  // namespace
 
+Result<> from_outside(const fs::path& output, const Arguments& command) {
+  const Arguments expanded = expand_response_files(command);
+  auto inputs = std::span(expanded).subspan(1) | std::views::filter(is_file);
+  for (const std::string& input : inputs | std::views::take(kInputsTried)) {
+    if (const auto name = HONE_TRY(choose_program(locks_for(source_of_input(input)), output)))
+      return with_clang(resolved(*name), command);
+  }
+  return std::unexpected(replace_process(HONE_TRY(without_own_flags(command))));
+}
+
 Result<> with_clang(const fs::path& name, const Arguments& command) {
   const TemporaryFolder folder = HONE_TRY(TemporaryFolder::create());
-  Arguments for_clang = command;
-  const OwnFlags own = HONE_TRY(take_own_flags(for_clang));
-  for_clang.insert_range(for_clang.begin() + 1, unchecked(own.for_clang));
+  const Arguments for_clang = HONE_TRY(without_own_flags(command));
   const auto jobs = jobs_of(for_clang, folder.path());
   if (!jobs) return run({.arguments = for_clang});
   for (const Arguments& job : std::span(*jobs).first(jobs->size() - 1))
@@ -134,7 +151,7 @@ Result<> with_clang(const fs::path& name, const Arguments& command) {
   const auto output = std::ranges::find(linker, "-o");
   Program program = {.name = name, .output = linker.end() - output > 1 ? output[1] : "a.out"};
   program.link_as_usual = [&] { return run({.arguments = linker}); };
-  const auto merged = merge(command, linker, folder.path(), program);
+  const auto merged = merge(expand_response_files(command), linker, folder.path(), program);
   if (!merged) return build_untuned(program, merged.error().message);
   return *merged ? build(program, folder.path()) : program.link_as_usual();
 }

@@ -126,6 +126,14 @@ class Libraries {
 
 }  // namespace
 
+fs::path source_of_input(const fs::path& path) {
+  const auto file = llvm::MemoryBuffer::getFile(path.string());
+  if (!file || !is_bitcode((*file)->getBuffer())) return path;
+  llvm::LLVMContext context;
+  const auto module = checked_value(llvm::getLazyBitcodeModule(**file, context, true));
+  return module ? fs::path((*module)->getSourceFileName()) : path;
+}
+
 Result<Inputs> sort_inputs(const std::vector<std::string>& command, const fs::path& folder) {
   // A module's symbols include those of its assembly.
   llvm::InitializeAllTargetInfos();

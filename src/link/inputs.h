@@ -17,6 +17,9 @@ struct Inputs {
   std::set<std::string> archived;                // What native members of libraries define.
 };
 
+// The file that it was compiled from, if it is bitcode; or else itself.
+fs::path source_of_input(const fs::path& path);
+
 // `folder` takes the files that are made.
 Result<Inputs> sort_inputs(const std::vector<std::string>& command, const fs::path& folder);
 

@@ -48,8 +48,10 @@ Result<std::unique_ptr<Description>> load_file(std::string_view architecture,
   if (description->convention.stack.view == nullptr ||
       (target == nullptr ? !description->triple.starts_with(architecture)
                          : targets::find(description->triple) != target))
-    return bad_input("{}: this must set 'stack', and a 'triple' for {}", file.string(),
-                     target == nullptr ? architecture : target->architecture);
+    return bad_input(
+        "{}: this must set 'stack', and a 'triple' for {}; if it is for another machine, name that "
+        "with --target",
+        file.string(), target == nullptr ? architecture : target->architecture);
   return description;
 }
 

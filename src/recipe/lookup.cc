@@ -71,15 +71,20 @@ Result<Lock> entries_for(const fs::path& lock, const fs::path& source) {
   });
 }
 
-Result<std::optional<fs::path>> program_named(const fs::path& lock, const fs::path& output) {
+Result<std::optional<fs::path>> choose_program(const std::vector<fs::path>& locks,
+                                               const fs::path& output) {
   const std::string ending = "/" + output.filename().string();
-  Lock entries = HONE_TRY(read_lock(lock, [&](std::string_view file) {
-    return file.ends_with(ending) || file == std::string_view(ending).substr(1);
-  }));
-  std::erase_if(entries, [](const Entry& entry) { return !entry.program; });
-  if (entries.empty()) return std::nullopt;
-  const bool is_exact = std::ranges::contains(entries, entry_name(lock, output), &Entry::file);
-  return is_exact ? output : source_of(lock, entries[0]);
+  for (const fs::path& lock : locks) {
+    Lock entries = HONE_TRY(read_lock(lock, [&](std::string_view file) {
+      return file.ends_with(ending) || file == std::string_view(ending).substr(1);
+    }));
+    std::erase_if(entries, [](const Entry& entry) { return !entry.program; });
+    if (entries.empty()) continue;
+    setenv("HONE_LOCK", lock.c_str(), 1);
+    const bool is_exact = std::ranges::contains(entries, entry_name(lock, output), &Entry::file);
+    return is_exact ? output : source_of(lock, entries[0]);
+  }
+  return std::nullopt;
 }
 
 void note_build(const fs::path& lock, const Lock& entries, bool matched) {

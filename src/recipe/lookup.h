@@ -18,9 +18,10 @@ std::string entry_name(const fs::path& lock, const fs::path& source);
 // library source, still matches after the folder has moved.
 Result<Lock> entries_for(const fs::path& lock, const fs::path& source);
 
-// The path by which the lock file names a program that is tuned at its link. Build folders vary, so
-// failing its own path, that of any program with the same file name will do.
-Result<std::optional<fs::path>> program_named(const fs::path& lock, const fs::path& output);
+// The path by which a program is tuned at its link, in the first lock file that has it. HONE_LOCK
+// is set to that file. Build folders vary, so failing its own path, any with its file name will do.
+Result<std::optional<fs::path>> choose_program(const std::vector<fs::path>& locks,
+                                               const fs::path& output);
 
 // Where the source file of an entry is now.
 fs::path source_of(const fs::path& lock, const Entry& entry);

@@ -16,6 +16,13 @@ struct Compile {
   Command command;
 };
 
+// CMake adds those for modules to any C++20, and writes the map only as it builds.
+bool is_for_build_tool(const std::string& flag) {
+  const auto starts = {"-M", "-Wp,-M", "-fmodules-ts", "-fmodule-mapper=", "-fdeps-"};
+  return std::ranges::any_of(starts, [&](const char* start) { return flag.starts_with(start); }) ||
+         (flag.starts_with('@') && flag.ends_with(".modmap"));
+}
+
 // As `hone cc` is to run it, but for its output.
 std::vector<std::string> for_hone(std::span<const std::string> given) {
   const auto is_launcher = [](const fs::path& program) {
@@ -31,7 +38,7 @@ std::vector<std::string> for_hone(std::span<const std::string> given) {
   for (size_t at = 1; at < given.size(); ++at) {
     if (std::ranges::contains(std::array{"-o", "-MF", "-MT", "-MQ", "-MJ"}, given[at])) {
       ++at;
-    } else if (!given[at].starts_with("-M") && !given[at].starts_with("-Wp,-M")) {
+    } else if (!is_for_build_tool(given[at])) {
       arguments.push_back(given[at]);
     }
   }
@@ -61,7 +68,7 @@ Result<std::vector<Compile>> read_database(const fs::path& path) {
 }
 
 // A file that clang refuses the first time is left out. Later, that is a recipe's fault.
-Result<> compile(Compile each, fs::path object) {
+Result<> compile(Compile each, const fs::path& object) {
   const fs::path log = fs::path(object).replace_extension(".log");
   const bool is_first = !is_file(log);
   const fs::path taken = fs::path(object).replace_extension(".taken");

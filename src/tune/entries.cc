@@ -71,6 +71,8 @@ Entry entry_for(const fs::path& lock, const Record& record) {
 void note_unreachable(const fs::path& lock, std::span<const Record> records,
                       std::vector<std::string>& notes) {
   const auto lost = std::ranges::find_if(records, [&](const Record& record) {
+    // A link also looks above the sources of its objects.
+    if (record.object.program != 0 && !is_crate(record)) return false;
     for (const fs::path& other : locks_for(record.source, record.folder)) {
       if (other == lock) return false;
       const Lock entries = entries_for(other, record.source).value_or(Lock{});

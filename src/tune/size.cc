@@ -1,6 +1,7 @@
 #include "tune/size.h"
 
 #include <cmath>
+#include <condition_variable>
 
 #include "recipe/lookup.h"
 #include "support/progress.h"
@@ -81,7 +82,10 @@ class Tuning {
       // A stale entry for the file still holds good guesses.
       auto earlier = std::ranges::find(stored, input, &Entry::input);
       if (earlier == stored.end()) {
-        earlier = std::ranges::find(stored, entry_name(result_.lock, record->source), &Entry::file);
+        const std::string name = entry_name(result_.lock, record->source);
+        earlier = std::ranges::find_if(stored, [&](const Entry& entry) {
+          return entry.file == name && entry.target == record->target;
+        });
       }
       const bool usable = earlier != stored.end() && earlier->recipe.goal == Goal::Size;
       const Entry entry = usable ? *earlier : Entry{};
@@ -155,17 +159,31 @@ class Tuning {
     timeline_.emplace_back(seconds_since(began_), saved);
   }
 
+  void sample_time(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    for (std::condition_variable_any wake; !stop.stop_requested();) {
+      double saved = 0;
+      for (const auto& unit : units_) {
+        saved += static_cast<double>(unit->record().object.size) -
+                 static_cast<double>(unit->estimated_size());
+      }
+      timeline_.emplace_back(seconds_since(began_), saved);
+      const std::chrono::duration<double> pause(0.1 + (seconds_since(began_) / 50));
+      wake.wait_for(lock, stop, pause, [] { return false; });
+    }
+  }
+
   void search_here(const Build& build, double seconds) {
     std::optional<ProgressLine> progress;
     if (!options_.trace) progress.emplace([this] { return describe_progress(); });
+    const std::jthread sampler([this](const std::stop_token& stop) { sample_time(stop); });
     auto next = Clock::now();
     const auto checkpoint = [&] {
       const auto began = Clock::now();
       if (began < next) return;
-      const Findings findings = best_findings();
-      note_time(findings);
       // One that cannot be written is no loss yet; the last save reports it.
-      if (!build.has_check()) std::ignore = save(findings);
+      if (!build.has_check()) std::ignore = save(best_findings());
       next = later(began, seconds_since(began) / kShareOfCheckpoints);
     };
     for (const Group& group : groups_) {

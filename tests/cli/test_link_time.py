@@ -90,6 +90,16 @@ class LinkTimeTest(ProjectTest):
         after = self.tune_until_smaller(link + "one/program")["after"]
         self.assert_replays(link + "two/program", "two/program", after)
 
+    def test_a_build_folder_outside_the_project_finds_the_lock_file(self) -> None:
+        sources = " ".join(str(self.folder / name) for name in SOURCES.split())
+        self.shell(f"mkdir ../out && cd ../out && hone-cc -O2 -flto -c {sources}")
+        link = f"sh -c 'cd ../out && hone-cc -flto {OBJECTS} -o program'"
+        result = self.tune_until_smaller(link)
+        self.assertEqual(result["notes"], [])
+        self.assert_replays(link, "../out/program", result["after"])
+        self.shell("rm hone.lock")
+        self.assert_replays(link, "../out/program", result["before"])
+
     def test_the_linkers_dependency_file_names_the_real_inputs(self) -> None:
         self.shell(f"hone-cc -O2 -flto -c {SOURCES}")
         self.check_link(f"hone-cc -flto -fuse-ld=lld -Wl,--dependency-file=d {OBJECTS} -o program")

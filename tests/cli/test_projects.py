@@ -122,6 +122,17 @@ class DatabaseTest(ProjectTest):
             [one["file"] for one in json.loads(finished.stdout)["files"]], ["numbers.c"]
         )
 
+    def test_cmakes_flags_for_modules_are_no_obstacle(self) -> None:
+        self.write("f.cc", "int f(int x) { return x * 3; }\n")
+        self.write(
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.28)\nproject(f CXX)\nadd_library(f f.cc)\n",
+        )
+        options = "-DCMAKE_CXX_STANDARD=20 -DCMAKE_CXX_FLAGS=-Os -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+        for compiler in ("g++", "clang++-22"):
+            self.shell(f"CXX={compiler} cmake -G Ninja -B {compiler} {options}")
+            self.assertIn("f.cc", self.shell(f"hone tune --trials 3 -p {compiler}").stdout)
+
     def test_bad_databases(self) -> None:
         for text, cause in (
             ("[\n{", "line 2"),

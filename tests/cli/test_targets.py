@@ -140,6 +140,11 @@ class Foreign:
             for mode in ("-static", "-fPIC -pie"):
                 self.assertEqual(self.output(f"{_STRICT} -O2 {mode} f.c"), (98, ""))
 
+        def test_another_targets_rewrites_are_not_tried(self) -> None:
+            self.tune("hone-cc -Oz -c numbers.c", trials=100)
+            self.assertIn("rewrite", self.read("hone.lock"))
+            self.assertEqual(self.tune(f"hone-cc {self.target} -Oz -c numbers.c")["notes"], [])
+
         def test_a_division_is_no_longer_than_clangs(self) -> None:
             """Its result for a divisor of zero may be undefined."""
             options = "--function p20 -o p20.s --goal length --trials 1000 --json"

@@ -51,6 +51,8 @@ class SlurmTest(ProjectTest):
         subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
         if [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))]:
             raise unittest.SkipTest("these daemons trust anyone; run scripts/test slurm")
+        # With no other address than 127.0.0.1, getaddrinfo finds none for Slurm.
+        subprocess.run(["ip", "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
         socket.sethostname("localhost")
         folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         cls.configuration = folder / "slurm.conf"

@@ -11,10 +11,13 @@ namespace {
 // These stand in for compilers, so all their arguments are another program's.
 std::optional<int> link_program(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3 || !arguments[0].starts_with("link-")) return {};
-  const auto linked =
-      arguments[0] == "link-rustc"
-          ? hone::link::with_rustc({arguments.begin() + 1, arguments.end()})
-          : hone::link::with_clang(arguments[1], {arguments.begin() + 2, arguments.end()});
+  const auto linked = [&] {
+    if (arguments[0] == "link-rustc")
+      return hone::link::with_rustc({arguments.begin() + 1, arguments.end()});
+    const auto act =
+        arguments[0] == "link-clang" ? hone::link::with_clang : hone::link::from_outside;
+    return act(arguments[1], {arguments.begin() + 2, arguments.end()});
+  }();
   if (!linked && !linked.error().message.empty()) hone::fail(linked.error());
   return linked ? 0 : 1;
 }

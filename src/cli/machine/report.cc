@@ -13,7 +13,7 @@ namespace {
 
 struct Arguments {
   std::string html;
-  std::string budget = "20s";
+  std::string budget = "1m";
   bool json = false;
   bool brief = false;
   bool check = false;
@@ -115,7 +115,7 @@ void add_report(CLI::App& app, Action& action) {
       .add_option("--html", arguments->html, "Write a page, with assembly and each step's worth")
       ->type_name("FILE");
   command.add_option("--budget", arguments->budget,
-                     "For compiling what the page shows (default: 20s)");
+                     "For compiling what the page shows (default: 1m)");
   command.add_flag("--check", arguments->check, "After a build: exit with 1 if an entry is stale");
   command.add_flag("--json", arguments->json, "Print one JSON object");
   command.add_flag("--brief", arguments->brief, "Leave out the functions and recipes");

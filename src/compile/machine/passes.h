@@ -17,6 +17,9 @@ llvm::Pass* make_outliner();
 llvm::Pass* make_unwind_packer();
 
 // Applies proved rules, after that outliner, whose repeats they would make unlike.
+// Reads the description that the rewriter will need, while the optimizer runs.
+void prepare_rewriter(const llvm::Triple& triple);
+
 llvm::Pass* make_rewriter(Rewrites rewrites);
 
 }  // namespace hone

@@ -2,6 +2,8 @@
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 
+#include <future>
+
 #include "compile/machine/instructions.h"
 #include "compile/machine/lifting.h"
 #include "compile/machine/passes.h"
@@ -21,6 +23,11 @@ bool may_rewrite(const MachineFunction& function) {
          !source.hasFnAttribute("zero-call-used-regs") &&
          !source.hasFnAttribute("patchable-function") && !source.hasFnAttribute("split-stack") &&
          !function.hasInlineAsm() && !function.callsEHReturn() && !is_hardened(function);
+}
+
+auto& description_ahead() {
+  static std::future<Result<std::unique_ptr<machine::Description>>> only;
+  return only;
 }
 
 class Rewriting : public MachineFunctionPass {
@@ -61,7 +68,9 @@ class Rewriting : public MachineFunctionPass {
   Result<Cpu*> cpu_of(const MachineFunction& function) {
     const TargetSubtargetInfo& target = function.getSubtarget();
     if (!description_) {
-      description_ = HONE_TRY(machine::load_target(target.getTargetTriple().getArchName()));
+      description_ = HONE_TRY(description_ahead().valid()
+                                  ? description_ahead().get()
+                                  : machine::load_target(target.getTargetTriple().getArchName()));
       rewriter_ = std::make_unique<superopt::Rewriter>(*description_, rewrites_.goal == Goal::Size
                                                                           ? superopt::Goal::Size
                                                                           : superopt::Goal::Speed);
@@ -136,6 +145,11 @@ class Rewriting : public MachineFunctionPass {
 };
 
 }  // namespace
+
+void prepare_rewriter(const Triple& triple) {
+  description_ahead() =
+      std::async([name = triple.getArchName().str()] { return machine::load_target(name); });
+}
 
 Pass* make_rewriter(Rewrites rewrites) { return new Rewriting(std::move(rewrites)); }
 

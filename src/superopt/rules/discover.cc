@@ -39,7 +39,7 @@ bool is_of_one_size(const Repertoire& repertoire, std::span<const Unit> units) {
   for (const Unit& unit : units) {
     for (const auto& [stretch, weight] : unit.stretches) {
       if (const auto price = price_of(repertoire.assembler, stretch.code))
-        sizes.insert(price->bytes / static_cast<double>(stretch.code.size()));
+        sizes.insert(static_cast<double>(price->bytes) / static_cast<double>(stretch.code.size()));
       if (sizes.size() > 1) return false;
     }
   }
