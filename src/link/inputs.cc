@@ -28,7 +28,7 @@ Result<std::string> as_plain_module(llvm::MemoryBufferRef buffer) {
   llvm::LLVMContext context;
   const auto module = HONE_TRY(checked_value(llvm::parseBitcodeFile(buffer, context)));
   // It must be the same in all, and clang sets it by the kind of LTO.
-  module->setModuleFlag(llvm::Module::Error, "EnableSplitLTOUnit", 0U);
+  module->setModuleFlag(llvm::Module::Error, "EnableSplitLTOUnit", 1U);
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
   llvm::WriteBitcodeToFile(*module, stream);

@@ -13,7 +13,7 @@ _ILOC = Path(__file__).resolve().parents[2] / "targets/iloc"
 
 
 def as_saved(text: str) -> Iterator[tuple[str, str]]:
-    tabs = re.sub(r"(?m)^ +", lambda indent: "\t" * len(indent[0]), text).replace(" =", "\t=")
+    tabs = re.sub(r"(?m)^ +", lambda indent: "\t" * len(indent[0]), text).replace(" = ", "\t=\t")
     yield "CRLF", text.replace("\n", "\r\n")
     yield "BOM", "\ufeff" + text
     yield "tabs", tabs
