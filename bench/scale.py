@@ -41,7 +41,7 @@ def compare(hone: Path, what: str, names: list[str]) -> None:
         flags = ["-Oz", "-c", name, "-o", "timed.o"]
         compilers = ([str(hone), "cc"], ["clang-22"])
         rounds = [[milliseconds([*each, *flags]) for each in compilers] for _ in range(3)]
-        own, clangs = map(min, zip(*rounds, strict=True))
+        own, clangs = (min(times) for times in zip(*rounds, strict=True))
         return own - clangs, clangs
 
     extra, usual = map(statistics.median, zip(*map(added, names), strict=True))
