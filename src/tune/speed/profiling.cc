@@ -27,10 +27,10 @@ struct Unit {
 Result<std::vector<Unit>> make_counters(const fs::path& session, std::span<const Record> records) {
   std::vector<Unit> units;
   for (const Record& record : records) {
-    const auto layout = read_file(session_file(session, record.id, kCounterLayout));
+    const auto layout = read_message(session_file(session, record.id, kCounterLayout));
     if (!layout) continue;
     const Unit& unit = units.emplace_back(record.input, session_file(session, record.id, kCounts),
-                                          nlohmann::json::from_msgpack(*layout));
+                                          layout->get<CounterLayout>());
     size_t counters = 1;
     for (const CountedFunction& function : unit.layout) counters += function.counters;
     HONE_CHECK(write_atomically(unit.counts, std::string(counters * sizeof(uint64_t), '\0')));
