@@ -53,6 +53,11 @@ def environment(cc: str, cxx: str, flags: str) -> list[str]:
     return [*CLEAN_ENVIRONMENT, f"CC={cc}", f"CXX={cxx}", f"CFLAGS={flags}"]
 
 
+def hone_environment(folder: Path, flags: str) -> list[str]:
+    search_path = f"PATH={folder}{os.pathsep}{os.environ['PATH']}"
+    return [*environment("hone-cc", "hone-c++", flags), search_path]
+
+
 def start_afresh(program: Project, folder: Path) -> None:
     if folder.exists():
         shutil.rmtree(folder)
@@ -99,8 +104,7 @@ def build_peers(program: Project, parent: Path) -> dict[str, Path]:
 def build_tuned(hone: Path, budget: str, program: Project, folder: Path) -> Tuning:
     """Searches from no lock, then leaves in `folder` the program that a later build replays."""
     start_afresh(program, folder)
-    search_path = f"PATH={hone}{os.pathsep}{os.environ['PATH']}"
-    settings = [*environment("hone-cc", "hone-c++", project.FLAGS), search_path]
+    settings = hone_environment(hone, project.FLAGS)
     options = ["--goal", "speed", "--json", "--budget", budget, "--run", "./tune.sh"]
     start = time.monotonic()
     printed = tuning.run([*settings, "hone", "tune", *options, "--", *MAKE], folder)

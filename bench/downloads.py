@@ -1,6 +1,8 @@
-"""The sources and pictures of the speed benchmark that no package installs ready to use."""
+"""The sources and pictures of the benchmarks that no package installs ready to use."""
 
+import functools
 import hashlib
+import shutil
 import tarfile
 import tempfile
 from collections.abc import Callable
@@ -49,6 +51,47 @@ def fetch_sqlite(folder: Path) -> None:
 
 def sqlite() -> Path:
     return cached(SQLITE_PACKAGE, fetch_sqlite)
+
+
+def fetch_source_lists(folder: Path) -> None:
+    line = "deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)"
+    query = ["apt-get", "indextargets", "--format", line, "Origin: Debian", "Identifier: Packages"]
+    lines = sorted(set(tuning.run(query, folder).splitlines()))
+    if not lines:
+        raise tuning.CommandError("apt knows no archive of Debian's; run apt-get update")
+    (folder / "sources.list").write_text("\n".join(lines) + "\n")
+    (folder / "lists/partial").mkdir(parents=True)
+    tuning.run([*private_apt(folder), "update", "--error-on=any"], folder)
+
+
+def private_apt(folder: Path) -> list[str]:
+    """Few systems list source packages, and their settings are not ours to change."""
+    settings = {
+        "Dir::Etc::SourceList": folder / "sources.list",
+        "Dir::Etc::SourceParts": "-",
+        "Dir::State::Lists": folder / "lists",
+        "Dir::Cache": folder,
+    }
+    return ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in settings.items())]
+
+
+@functools.cache
+def source_lists() -> Path:
+    """Anew in each run that needs them, since an archive drops the versions that it replaces."""
+    shutil.rmtree(FOLDER / "apt", ignore_errors=True)
+    return cached("apt", fetch_source_lists)
+
+
+def debian_source(package: str) -> Path:
+    """Unpacked, with Debian's patches."""
+
+    def fetch(folder: Path) -> None:
+        apt = private_apt(source_lists())
+        tuning.run([*apt, "source", "--download-only", "--only-source", package], folder)
+        [description] = folder.glob("*.dsc")
+        tuning.run(["dpkg-source", "--no-copy", "--extract", description.name, "source"], folder)
+
+    return cached(f"debian-{package}", fetch) / "source"
 
 
 def pixels(photo: str) -> Path:

@@ -2,7 +2,7 @@
 
 import hashlib
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,9 @@ program: $(OBJECTS)
 %.o: %.cc $(HEADERS)
 \t$(CXX) $(CFLAGS) $(OPTIONS) -c $< -o $@
 
+%.o: %.cpp $(HEADERS)
+\t$(CXX) $(CFLAGS) $(OPTIONS) -c $< -o $@
+
 .PHONY: clean
 clean:
 \trm -f program $(OBJECTS)
@@ -38,13 +41,13 @@ class Project:
     emulator: Sequence[str] = ()
 
 
-def makefile(project: Project) -> str:
-    units = [path for path in map(Path, project.files) if path.suffix in (".c", ".cc")]
+def makefile(files: Iterable[str | Path], options: Sequence[str]) -> str:
+    units = [path for path in map(Path, files) if path.suffix in (".c", ".cc", ".cpp")]
     return MAKEFILE.format(
         flags=FLAGS,
-        objects=" ".join(f"{unit.stem}.o" for unit in units),
-        options=" ".join(project.options),
-        linker="CXX" if any(unit.suffix == ".cc" for unit in units) else "CC",
+        objects=" ".join(str(unit.with_suffix(".o")) for unit in units),
+        options=" ".join(options),
+        linker="CXX" if any(unit.suffix != ".c" for unit in units) else "CC",
     )
 
 
@@ -55,7 +58,7 @@ def script(project: Project, arguments: Sequence[str | Path]) -> str:
 def contents(project: Project) -> dict[str, bytes]:
     return {
         **project.files,
-        "Makefile": makefile(project).encode(),
+        "Makefile": makefile(project.files, project.options).encode(),
         "tune.sh": script(project, project.tune).encode(),
         "time.sh": script(project, project.time).encode(),
     }

@@ -8,13 +8,13 @@ Each unit's objects and hone.lock are kept in build/bench/size/TARGET/NAME.
 import argparse
 import dataclasses
 import json
-import re
 import shutil
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import ablation
 import corpus
 import drivers
 import machines
@@ -67,7 +67,7 @@ def code_bytes(path: Path) -> int:
 
 def code_with_rewrites(hone: Path, unit: Unit, folder: Path) -> float:
     """As a share of what the same recipe gives without them."""
-    lock = re.sub(r"  rewrite .*\n", "", (folder / "hone.lock").read_text())
+    lock = ablation.without(ablation.REWRITES, (folder / "hone.lock").read_text())
     (folder / "without.lock").write_text(lock)
     command = [
         "env",
@@ -94,7 +94,7 @@ def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool, starters: boo
         gcc=loaded_size(gcc),
         tuned=loaded_size(folder / tuning.TUNED),
         rewritten=code_with_rewrites(hone, unit, folder),
-        budget_seconds=seconds(budget),
+        budget_seconds=tuning.seconds(budget),
         wall_seconds=wall_seconds,
         report=report,
         problems=list(problems(hone, unit, folder, report)),
@@ -102,24 +102,20 @@ def measure(hone: Path, unit: Unit, budget: str, sizes_only: bool, starters: boo
     )
 
 
-def seconds(duration: str) -> float:
-    return float(duration[:-1]) * {"s": 1, "m": 60, "h": 3600}[duration[-1]]
-
-
 def parse_options() -> tuple[argparse.Namespace, list[Unit]]:
     names = [unit.name for unit in corpus.UNITS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=(*corpus.HALVES, "both"), default="both")
     parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="NAME")
-    parser.add_argument("--budget", default="60s", help="for each unit; default: 60s")
+    parser.add_argument(
+        "--budget", type=tuning.duration, default="60s", help="for each unit; default: 60s"
+    )
     tuning.add_hone_option(parser)
     machines.add_option(parser)
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     parser.add_argument("--sizes-only", action="store_true", help="skip the timing measurements")
     parser.add_argument("--starters", action="store_true", help="use the starter set of rewrites")
     options = parser.parse_args()
-    if not re.fullmatch(r"\d+(\.\d+)?[smh]", options.budget) or not seconds(options.budget):
-        parser.error("--budget takes a time such as 90s, 5m or 2h")
     if options.json and not options.json.parent.is_dir():
         parser.error(f"--json: there is no folder {options.json.parent}")
     units = [

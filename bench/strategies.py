@@ -2,20 +2,18 @@
 """Compares the search strategies: bytes saved against clang -Oz, as the trials go by."""
 
 import argparse
-import shutil
 import statistics
-import subprocess
 import sys
 from pathlib import Path
 
 import corpus
+import plots
 import table
 import tuning
 from corpus import Unit
 
 UNITS = ("gzappend", "k_rem_pio2", "enough")
-# Colours that colour-blind readers can tell apart.
-STRATEGIES = {"local": "#0072b2", "genetic": "#d55e00", "hill": "#009e73", "random": "#777777"}
+STRATEGIES = {"local": plots.BLUE, "genetic": plots.RED, "hill": plots.GREEN, "random": plots.GREY}
 CHECKPOINTS = (10, 30, 100, 300)
 
 # The percentage saved with each seed, by unit and strategy, and then by the number of trials.
@@ -50,7 +48,6 @@ def panel(results: Results, name: str) -> list[str]:
 
 def plot(results: Results, trials: int, output: Path) -> None:
     script = [
-        f"set terminal svg size {360 * len(UNITS)},340 font ',13' noenhanced background 'white'",
         f"set multiplot layout 1,{len(UNITS)}",
         "set style fill transparent solid 0.15 noborder",
         "set border 3; set tics nomirror; set grid ytics; set key top left Left reverse samplen 1",
@@ -59,9 +56,7 @@ def plot(results: Results, trials: int, output: Path) -> None:
         *(line for name in UNITS for line in panel(results, name)),
         "unset multiplot",
     ]
-    picture = subprocess.check_output(["gnuplot"], input="\n".join(script) + "\n", text=True)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(picture)
+    plots.draw(script, 360 * len(UNITS), 340, output)
 
 
 def summary(results: Results, checkpoints: list[int]) -> str:
@@ -90,8 +85,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.seeds < 1 or options.trials <= CHECKPOINTS[0]:
         parser.error(f"--seeds must be at least 1, and --trials above {CHECKPOINTS[0]}")
-    if not shutil.which("gnuplot"):
-        sys.exit("The plot needs gnuplot:\n  apt-get install gnuplot-nox")
+    plots.require_gnuplot()
     corpus.prepare()
     units = {unit.name: unit for unit in corpus.UNITS}
     checkpoints = [*(at for at in CHECKPOINTS if at < options.trials), options.trials]

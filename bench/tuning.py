@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -49,6 +50,16 @@ def program(text: str) -> Path:
 def add_hone_option(parser: argparse.ArgumentParser) -> None:
     default = str(corpus.ROOT / "build/hone")
     parser.add_argument("--hone", type=program, default=default, help="default: build/hone")
+
+
+def seconds(duration: str) -> float:
+    return float(duration[:-1]) * {"s": 1, "m": 60, "h": 3600}[duration[-1]]
+
+
+def duration(text: str) -> str:
+    if not re.fullmatch(r"\d+(\.\d+)?[smh]", text) or not seconds(text):
+        raise argparse.ArgumentTypeError("it takes a time such as 90s, 5m or 2h")
+    return text
 
 
 def compile_command(hone: Path, unit: Unit, target: str) -> list[str]:
