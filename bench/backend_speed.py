@@ -14,6 +14,7 @@ from pathlib import Path
 
 import builds
 import corpus
+import headlines
 import machines
 import project
 import race
@@ -82,7 +83,9 @@ def main() -> int:
         print(*rows[-1], "OTHER OUTPUT" if differing else "", file=sys.stderr, flush=True)
         status |= bool(differing)
     if rows:
-        rows.append(["**geometric mean**", "", "", f"{statistics.geometric_mean(ratios):.3f}"])
+        mean = statistics.geometric_mean(ratios)
+        headlines.record("backend_speed/speed", mean, f"LLVM's at {options.flags}, on the same IR")
+        rows.append(["**geometric mean**", "", "", f"{mean:.3f}"])
         print(table.markdown(["program", "LLVM s", "Hone s", "speed"], rows, 1))
     return status
 

@@ -2,17 +2,16 @@
 """The time and memory that Hone's code generator takes from bitcode to an object, beside llc's."""
 
 import argparse
-import os
 import random
-import subprocess
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import corpus
 import downloads
+import headlines
 import table
 import tuning
+import usage
 
 FOLDER = corpus.CACHE / "backend-time"
 SCALAR = ("-O2", "-w", "-fno-vectorize", "-fno-slp-vectorize")
@@ -65,14 +64,8 @@ def inputs() -> dict[str, Path]:
     return made
 
 
-def measure(command: list[str]) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak MiB."""
-    start = time.monotonic()
-    with subprocess.Popen([*command, "-o", str(FOLDER / "out.o")]) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"{command[0]} failed")
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def measure(command: list[str]) -> usage.Usage:
+    return usage.measure([*command, "-o", "out.o"], FOLDER)
 
 
 def main() -> None:
@@ -95,6 +88,10 @@ def main() -> None:
         peer, own = (min(each) for each in zip(*runs, strict=True))
         times = (f"{value:.2f}" for value in (peer[0], *own[:2]))
         rows.append([name, *times, f"{peer[0] / own[0]:.1f}", f"{peer[2]:.0f}", f"{own[2]:.0f}"])
+        if name == "sqlite":
+            speed, memory = peer.wall_seconds / own.wall_seconds, own.peak_mib / peer.peak_mib
+            headlines.record("backend_time/sqlite", speed, f"llc -O2, {peer.wall_seconds:.1f} s")
+            headlines.record("backend_time/memory", memory, f"llc -O2, {peer.peak_mib:.0f} MiB")
     header = ["input", "llc s", "Hone s", "Hone CPU s", "llc/Hone", "llc MiB", "Hone MiB"]
     print(table.markdown(header, rows, 1))
 

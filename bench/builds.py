@@ -58,6 +58,14 @@ def hone_environment(folder: Path, flags: str) -> list[str]:
     return [*environment("hone-cc", "hone-c++", flags), search_path]
 
 
+def hone_digest(folder: Path) -> str:
+    """Leaves out the programs that only tests use."""
+    digest = hashlib.sha256()
+    for path in (folder / "hone", folder / "hone-machine", *sorted(folder.glob("hone-*.so"))):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
 def start_afresh(program: Project, folder: Path) -> None:
     if folder.exists():
         shutil.rmtree(folder)

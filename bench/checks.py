@@ -108,6 +108,7 @@ def main() -> int:
             print(prune_results.survivors(result, options.survivors), end="\n\n")
     if results:
         print(prune_results.summary(results))
+        prune_results.record(results)
     for message in errors:
         print(f"Failed, and left out of the means: {message}")
     return 1 if errors else 0

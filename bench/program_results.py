@@ -96,7 +96,7 @@ def plot(results: Sequence[Result], labels: dict[str, str], output: Path) -> Non
     script = [
         "set style data histogram; set style histogram clustered gap 1",
         "set style fill solid noborder",
-        "set border 3; set tics nomirror; set grid ytics; set key above; set yrange [*<0:1<*]",
+        "set border 3; set tics nomirror; set grid ytics; set key above; set yrange [*<0:*]",
         "set ylabel '% saved against clang -Oz'",
         "set xlabel 'in order of size; clang is the smaller of its builds with and without LTO'",
         "$saved << END",

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import corpus
 import downloads
+import headlines
 import size
 import table
 import tuning
@@ -148,7 +149,9 @@ def main() -> None:
         ratios.append(tuned / min(peers))
         rows.append([name, *(f"{each:,}" for each in (*peers, tuned)), f"{ratios[-1]:.3f}"])
         print(*rows[-1], file=sys.stderr, flush=True)
-    rows.append(["**geometric mean**", "", "", "", f"{statistics.geometric_mean(ratios):.3f}"])
+    mean = statistics.geometric_mean(ratios)
+    headlines.record("projects/size", mean, "clang or rustc, the smaller with or without LTO")
+    rows.append(["**geometric mean**", "", "", "", f"{mean:.3f}"])
     print(table.markdown(["bytes", "without LTO", "with LTO", "Hone", "ratio"], rows, 1))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import headlines
 import table
 import tuning
 from prune_builds import OPTIMIZED, Build
@@ -58,19 +59,21 @@ def ratio(title: str, value: Callable[[Result, str], float], above: str, below: 
     )
 
 
+EXECUTED = removed("as executed, by", Result.executed, "all")
+FASTER = ratio("speed-up, all", Result.seconds, "llvm", "all")
 COLUMNS = (
     Column("checks left by LLVM", ",", lambda result: result.static("llvm")),
     removed("removed by", Result.static, "proofs"),
     Column("executed, millions", ",.1f", lambda result: result.executed("llvm") / 1e6),
     removed("as executed, by", Result.executed, "proofs"),
-    removed("as executed, by", Result.executed, "all"),
+    EXECUTED,
     ratio("code, proofs", Result.size, "proofs", "llvm"),
     ratio("code, all", Result.size, "all", "llvm"),
 )
 TIME_COLUMNS = (
     Column("LLVM, s", ".3f", lambda result: result.seconds("llvm")),
     ratio("speed-up, proofs", Result.seconds, "llvm", "proofs"),
-    ratio("speed-up, all", Result.seconds, "llvm", "all"),
+    FASTER,
 )
 
 
@@ -92,6 +95,13 @@ def summary(results: Sequence[Result]) -> str:
             body.append([f"**mean of {len(group)}**", language, *(mean(c, group) for c in shown)])
     grid = table.markdown(["program", "language", *(column.title for column in shown)], body, 2)
     return f"{grid}\n\nMeans of shares are arithmetic, and those of ratios geometric."
+
+
+def record(results: Sequence[Result]) -> None:
+    figures = {"checks/executed": EXECUTED} | ({"checks/speed": FASTER} if results[0].timed else {})
+    for name, column in figures.items():
+        assert column.mean
+        headlines.record(name, column.mean([column.value(each) for each in results]), "LLVM's -O3")
 
 
 def shorten(place: str) -> str:

@@ -150,6 +150,7 @@ def main() -> int:
             options.json.write_text(json.dumps(results) + "\n")
     if rows:
         print(f"\n{table.summary(rows)}")
+        table.record(rows)
     if errors:
         print(f"\nFailed, and left out of the means: {', '.join(errors)}")
     return 1 if errors or any(row.problems for row in rows) else 0

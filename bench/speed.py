@@ -6,11 +6,12 @@ Each program's builds and hone.lock are kept in build/bench/speed-builds/NAME.
 """
 
 import argparse
-import re
 import shutil
+import statistics
 import sys
 from pathlib import Path
 
+import ablation
 import builds
 import corpus
 import project
@@ -37,12 +38,28 @@ def budget(workload: Workload, options: argparse.Namespace) -> str:
 
 
 def settings(workload: Workload, options: argparse.Namespace) -> str:
-    return f"{project.digest(workload.project())} {budget(workload, options)} {options.rounds}"
+    hone = "" if options.no_hone else builds.hone_digest(options.hone)
+    chosen = f"{budget(workload, options)} {options.rounds} {options.without}"
+    return f"{project.digest(workload.project())} {hone} {chosen}"
+
+
+def slowdowns(tuned: Path, options: argparse.Namespace) -> dict[str, float]:
+    """In a race of their own, so that the main one is the same with and without them."""
+    environment = builds.hone_environment(options.hone, project.FLAGS)
+    folders = dict(ablation.replays(tuned, ablation.FOR_SPEED, environment))
+    if not folders:
+        return {}
+    timed = race.run({"hone": tuned, **folders}, "hone", options.rounds)
+    if timed.differing:
+        raise tuning.CommandError(f"the output changes without: {', '.join(timed.differing)}")
+    medians = {name: statistics.median(times) for name, times in timed.seconds.items()}
+    return {name: medians[name] / medians["hone"] for name in folders}
 
 
 def measure(workload: Workload, options: argparse.Namespace) -> Result:
     program, parent = workload.project(), BUILDS / workload.name
     used, timed, tuned, error = settings(workload, options), None, None, ""
+    without = None
     try:
         folders = builds.build_peers(program, parent)
         if not options.no_hone:
@@ -54,9 +71,11 @@ def measure(workload: Workload, options: argparse.Namespace) -> Result:
             error = f"the output in {folders['clang']} changes from run to run"
         elif "hone" in timed.differing:
             error = f"the output in {folders['hone']} differs from that in {folders['clang']}"
+        elif options.without:
+            without = slowdowns(folders["hone"], options)
     except tuning.CommandError as failure:
         error = str(failure)
-    return Result(workload.name, workload.group, used, timed, tuned, error)
+    return Result(workload.name, workload.group, used, timed, tuned, error, without)
 
 
 def is_done(workload: Workload, options: argparse.Namespace) -> bool:
@@ -90,7 +109,9 @@ def report(chosen: list[Workload], options: argparse.Namespace) -> int:
     results = export(chosen, options)
     if not results:
         sys.exit(f"There are no saved results for those programs in {results_folder(options)}")
-    print(speed_results.summary(results))
+    print(speed_results.summary(results), *speed_results.ablations(results), sep="\n\n")
+    if not options.no_hone:
+        speed_results.record(results)
     failed = [result.name for result in results if result.error]
     if failed:
         print(f"Failed, and left out of the means: {', '.join(failed)}")
@@ -107,10 +128,11 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a program, `loops` or `general`; default: all")
-    add("--budget", help="for each program; default: 60s for loops, 5m for general")
+    add("--budget", type=tuning.duration, help="for each; default: 60s for loops, 5m for general")
     add("--rounds", type=int, default=11, help="timed runs of each build; default: 11")
     add("--hone", type=Path, default=corpus.ROOT / "build", metavar="DIR", help="default: build")
     add("--no-hone", action="store_true", help="only the others; their results are saved apart")
+    add("--without", action="store_true", help="also replay without each kind of choice")
     add("--json", type=Path, metavar="FILE", help="also write the results here")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--resume", action="store_true", help="skip what has passed with the same settings")
@@ -126,8 +148,8 @@ def parse_options() -> tuple[argparse.Namespace, list[Workload]]:
     known = [*workloads.GROUPS, *(workload.name for workload in every)]
     if unknown := [name for name in options.names if name not in known]:
         parser.error(f"there is no {unknown[0]}; choose from {', '.join(known)}")
-    if options.budget and not re.fullmatch(r"(?=.*[1-9])\d+(\.\d+)?[smh]", options.budget):
-        parser.error("--budget takes a time such as 90s, 5m or 2h")
+    if options.without and options.no_hone:
+        parser.error("--without needs Hone's builds")
     if options.rounds < 1:
         parser.error("--rounds takes a positive number")
     if options.json and not options.json.parent.is_dir():

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import ablation
+import headlines
 import race
 import table
 import workloads
@@ -21,11 +23,13 @@ NOTABLE_LOAD = 0.2
 class Result:
     name: str
     group: str
-    # The sources' digest, the budget and the rounds, to tell whether the result still applies.
+    # The options and the digests of the sources and Hone, to tell whether the result still applies.
     settings: str
     race: Race | None = None
     tuning: Tuning | None = None
     error: str = ""
+    # By kind of choice, the time without it against the tuned time.
+    without: dict[str, float] | None = None
 
 
 def save(result: Result, folder: Path) -> None:
@@ -90,12 +94,21 @@ def figures(result: Result) -> dict[str, str]:
     }
 
 
-def means(results: Sequence[Result]) -> dict[str, str]:
+def means(results: Sequence[Result]) -> dict[str, float]:
     every = [speedups(result) for result in results]
     return {
-        title: f"{statistics.geometric_mean(values):.3f}"
+        title: statistics.geometric_mean(values)
         for name, title in CONTENDERS.items()
         if (values := [gains[name] for gains in every if name in gains])
+    }
+
+
+def by_group(results: Sequence[Result]) -> dict[str, list[Result]]:
+    """Without those that failed."""
+    return {
+        group: members
+        for group in workloads.GROUPS
+        if (members := [each for each in results if each.group == group and not each.error])
     }
 
 
@@ -110,15 +123,31 @@ def summary(results: Sequence[Result]) -> str:
         [result.name, result.group, "; ".join(notes(result)), *figures(result).values()]
         for result in results
     ]
-    for group in workloads.GROUPS:
-        if members := [result for result in results if result.group == group and not result.error]:
-            mean = means(members)
-            label = ["**geometric mean**", group, f"of {len(members)}"]
-            body.append([*label, *(mean.get(title, "") for title in titles)])
+    for group, members in by_group(results).items():
+        mean = means(members)
+        label = ["**geometric mean**", group, f"of {len(members)}"]
+        body.append([*label, *(cell(mean.get(title), ".3f") for title in titles)])
     legend = (
         "Times are medians. PGO, Polly and Hone are speed-ups over the faster of gcc and clang."
     )
     return f"{table.markdown(['program', 'group', 'notes', *titles], body, 3)}\n\n{legend}"
+
+
+def ablations(results: Sequence[Result]) -> Iterator[str]:
+    for group, members in by_group(results).items():
+        if ratios := {each.name: each.without for each in members if each.without is not None}:
+            yield ablation.summary(f"more time, {group}", ablation.FOR_SPEED, ratios)
+
+
+def record(results: Sequence[Result]) -> None:
+    for group, members in by_group(results).items():
+        mean = means(members)
+        others = f"PGO has {mean['PGO']:.2f} and Polly {mean['Polly']:.2f}"
+        peer = f"the faster of gcc and clang -O3; {others}"
+        headlines.record(f"speed/{group}", mean["Hone"], peer)
+        if group == "general":
+            headlines.record("speed/pgo", mean["Hone"] / mean["PGO"], "clang with PGO")
+    headlines.record("speed/slower", sum(map(hone_is_slower, results)), "clang -O3")
 
 
 def as_json(results: Sequence[Result]) -> str:

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import corpus
+import headlines
 import machines
 import table
 import tuning
@@ -28,6 +29,7 @@ CASES = corpus.ROOT / "tests/verify"
 FOLDER = corpus.CACHE / "superopt"
 MARCH = "-march=x86-64-v3"
 SMALL = tuple(f"p{number:02}" for number in range(1, 26))
+COMPILERS = "the shorter of gcc and clang -O3"
 PARTS = ("rate", "best", "given", "empty", "peep", "large")
 # What the paper reached for montgomery, and the length of saxpy in vectors.
 LARGE = {"montgomery": ("best", 300, 11), "saxpy": ("given", 120, 6)}
@@ -110,7 +112,7 @@ def by_length(start: str, seconds: int, seed: int) -> list[str]:
     return ["--goal", "length", "--from", start, "--budget", f"{seconds}s", "--seed", str(seed)]
 
 
-def reach(hone: Path, wanted: dict[str, int], start: str, seconds: int, seed: int) -> None:
+def reach(hone: Path, wanted: dict[str, int], start: str, seconds: int, seed: int) -> int:
     found = {
         name: search(hone, name, by_length(start, seconds, seed), wanted[name]) for name in wanted
     }
@@ -123,17 +125,21 @@ def reach(hone: Path, wanted: dict[str, int], start: str, seconds: int, seed: in
     reached = f"{len(wanted) - len(missed)} of {len(wanted)} within {seconds} s"
     took = f"median {statistics.median(times or [0]):.1f} s, slowest {max(times, default=0):.1f} s"
     print(f"from {start}: {reached}, {took}; missed: {', '.join(missed) or 'none'}", flush=True)
+    return len(wanted) - len(missed)
 
 
 def measure_rate(hone: Path, seed: int) -> None:
+    ratios = []
     for name, start in (("p01", "best"), ("p14", "best"), ("p21", "best"), ("p10", "empty")):
         options = by_length(start, 5, seed)
         one, two = (search(hone, name, [*options, "--jobs", jobs]) for jobs in "12")
         ratio = two.report["evaluated"] / one.report["evaluated"]
+        ratios.append(ratio)
         print(
             f"{name} from {start}: {one.rate:.2f} million a second; 2 cores {ratio:.2f} times",
             flush=True,
         )
+    headlines.record("superopt/cores", statistics.median(ratios))
 
 
 def measure_best(hone: Path, seed: int, machine: Machine = HOST) -> None:
@@ -148,6 +154,9 @@ def measure_best(hone: Path, seed: int, machine: Machine = HOST) -> None:
     shorter, longer = (sum((new - old) * sign > 0 for _, old, new, _ in rows) for sign in (-1, 1))
     rate = statistics.median(row[3] for row in rows)
     print(f"{shorter} shorter, {longer} longer; median rate {rate:.2f}", flush=True)
+    headlines.record("superopt/rate", rate)
+    headlines.record("superopt/shorter", shorter, COMPILERS)
+    headlines.record("superopt/longer", longer, COMPILERS)
 
 
 def cycles_of(hone: Path, name: str, assembly: Path) -> float:
@@ -164,10 +173,14 @@ def measure_large(hone: Path, seed: int) -> None:
         print(f"{name} from {start}: length {found.length} after {found.seconds or seconds:.0f} s")
         print(f"  {'; '.join(found.report['result']['code'])}", flush=True)
         if name == "montgomery":
+            peer = f"{COMPILERS}: {compilers_length(name)}"
+            headlines.record("superopt/montgomery", found.length, peer)
             own = cycles_of(hone, name, found.assembly)
             for compiler in ("gcc", "clang-22"):
                 theirs = cycles_of(hone, name, compiled(compiler, name))
                 print(f"  {own:.1f} cycles, {compiler} {theirs:.1f}: {theirs / own:.2f} times")
+                if compiler == "gcc":
+                    headlines.record("superopt/montgomery-speed", theirs / own, "gcc -O3")
     found = search(hone, "list", by_length("given", 10, seed))
     print(f"list from given: {found.report['before']} instructions, then {found.length}")
 
@@ -188,11 +201,13 @@ def main() -> int:
         for part in options.only:
             if part in ("given", "empty"):
                 wanted = {name: compilers_length(name) for name in SMALL}
-                reach(hone, wanted, part, 10 if part == "given" else 60, seed)
+                count = reach(hone, wanted, part, 10 if part == "given" else 60, seed)
+                headlines.record(f"superopt/{part}", count, COMPILERS)
             elif part == "peep":
                 files = sorted((CASES / "peep").glob("*.c"))
                 known = {path.stem: int(re.findall(r"\d+", path.read_text())[0]) for path in files}
-                reach(hone, known, "best", 30, seed)
+                count = reach(hone, known, "best", 30, seed)
+                headlines.record("superopt/peep", count, "the best known lengths")
             elif part == "best":
                 measure_best(hone, seed)
             else:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import corpus
+import headlines
 from timing import Timing
 from tuning import Report
 
@@ -93,6 +94,24 @@ def mean(column: Column, rows: Sequence[Row]) -> str:
     if not column.averaged or min(values) <= 0:
         return ""
     return format(statistics.geometric_mean(values), column.style)
+
+
+def record(rows: Sequence[Row]) -> None:
+    values = {column.title: [column.value(row) for row in rows] for column in columns(rows[0])}
+    for name, title, peer in (
+        ("clang", "tuned/clang", "clang -Oz"),
+        ("gcc", "tuned/gcc", "gcc -Oz"),
+        ("rate", "rate/opt+llc", "a loop of opt and llc"),
+        ("replay", "replay/clang", "clang -Oz"),
+        ("no-entry", "no entry/clang", "clang -Oz"),
+    ):
+        if title in values and min(values[title]) > 0:
+            headlines.record(f"size/{name}", statistics.geometric_mean(values[title]), peer)
+    headlines.record("size/worst", max(values["tuned/clang"]), "clang -Oz")
+    thumb = {unit.name for unit in corpus.UNITS if unit.thumb}
+    if rewritten := [row.rewritten for row in rows if row.name not in thumb]:
+        saved = 1 - statistics.geometric_mean(rewritten)
+        headlines.record("size/rewrites", saved, "the same recipes without them")
 
 
 def summary(rows: Sequence[Row]) -> str:

@@ -30,13 +30,16 @@ class Report:
     peak_worker_bytes: int
 
 
+def failure(command: Sequence[str], folder: Path, status: int, errors: str) -> CommandError:
+    return CommandError(
+        f"in {folder}: {shlex.join(command)}\nended with status {status}:\n{errors[-2000:]}"
+    )
+
+
 def run(command: Sequence[str], folder: Path) -> str:
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if result.returncode != 0:
-        raise CommandError(
-            f"in {folder}: {shlex.join(command)}\n"
-            f"ended with status {result.returncode}:\n{result.stderr[-2000:]}"
-        )
+        raise failure(command, folder, result.returncode, result.stderr)
     return result.stdout
 
 

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import corpus
+import headlines
 import table
 import tuning
 
@@ -137,6 +138,23 @@ def exceptions(results: dict[str, list[Outcome]]) -> str:
     return table.markdown(["set", "function", "against", "verdict", "why", "s"], body, 5)
 
 
+def is_proved_in_time(outcome: Outcome) -> bool:
+    return outcome.verdict == "equal" and outcome.seconds <= BUDGET_SECONDS
+
+
+def required(results: dict[str, list[Outcome]]) -> list[Outcome]:
+    return [each for name in REQUIRED_SETS for each in results.get(name, ())]
+
+
+def record(results: dict[str, list[Outcome]]) -> None:
+    every = [each for outcomes in results.values() for each in outcomes]
+    proved = statistics.fmean(each.verdict == "equal" for each in every)
+    headlines.record("verify/proved", proved, f"{len(every)} pairs of clang -O0 and optimized code")
+    headlines.record("verify/seconds", statistics.median(each.seconds for each in every))
+    unproved = {each.pair.function for each in required(results) if not is_proved_in_time(each)}
+    headlines.record("verify/undecided", len(unproved - {WITH_A_LOOP}))
+
+
 def failures(outcomes: Sequence[Outcome]) -> Iterator[str]:
     undecided = set()
     for each in outcomes:
@@ -144,7 +162,7 @@ def failures(outcomes: Sequence[Outcome]) -> Iterator[str]:
         if function == WITH_A_LOOP:
             if "a loop" not in each.detail:
                 yield f"the loop in {function} is not named, against {each.pair.rival}"
-        elif each.verdict == "equal" and each.seconds <= BUDGET_SECONDS:
+        elif is_proved_in_time(each):
             continue
         elif each.verdict in ("different", "failed") or function in ALWAYS_PROVED:
             yield f"{function} against {each.pair.rival}: {each.verdict} in {each.seconds:.1f} s"
@@ -189,7 +207,7 @@ SHAPES: dict[str, Callable[[random.Random], str]] = {
 }
 
 
-def generate(shape: str, statements: int) -> Path:
+def generated(shape: str, statements: int) -> str:
     dice = random.Random(statements)
     parameters = ", ".join(f"uint32_t {name}" for name in VARIABLES)
     lines = [
@@ -199,16 +217,16 @@ def generate(shape: str, statements: int) -> Path:
         f"  return {' ^ '.join(VARIABLES)};",
         "}\n",
     ]
-    source = FOLDER / f"{shape}{statements}.c"
-    source.write_text("\n".join(lines))
-    return source
+    return "\n".join(lines)
 
 
 def scaling(options: argparse.Namespace) -> str:
     body = []
     for shape in SHAPES:
         for statements in STATEMENTS:
-            outcomes = verify_all(compiled_pairs(generate(shape, statements)), options)
+            source = FOLDER / f"{shape}{statements}.c"
+            source.write_text(generated(shape, statements))
+            outcomes = verify_all(compiled_pairs(source), options)
             cells = [f"{each.verdict}, {each.seconds:.2f} s" for each in outcomes]
             body.append([shape, str(statements), *cells])
     rivals = [each.pair.rival for each in outcomes]
@@ -236,9 +254,10 @@ def main() -> int:
     results = {name: verify_all(pairs_in(name), options) for name in SETS if name in options.parts}
     if results:
         print(summary(results), exceptions(results), sep="\n\n", end="\n\n", flush=True)
+        record(results)
     if "scaling" in options.parts:
         print(scaling(options), end="\n\n")
-    failed = list(failures([each for name in REQUIRED_SETS for each in results.get(name, ())]))
+    failed = list(failures(required(results)))
     for failure in failed:
         print(f"Failed: {failure}")
     return 1 if failed else 0
