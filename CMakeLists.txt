@@ -13,6 +13,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a file's time goes to templates that its neighbours need too.
+option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -29,8 +32,8 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH ${LLVM_LIBRARY_DIR})
 
-# GCC takes the values in std::expected for uninitialized.
-add_compile_options(-Wall -Wextra -Werror -Wno-maybe-uninitialized)
+# GCC takes the values in std::expected for uninitialized, and the files of a unity build for headers.
+add_compile_options(-Wall -Wextra -Werror -Wno-maybe-uninitialized -Wno-subobject-linkage)
 add_compile_options(-fPIC -ffunction-sections -fdata-sections)
 set(quick_flags -O1)
 set(vector_flags -O3)
@@ -79,6 +82,8 @@ hone_library(smt hone_term ${Z3_LIBRARY})
 hone_library(algebra hone_term ${GMP_LIBRARY})
 hone_library(decide hone_algebra hone_smt)
 hone_library(machine hone_term)
+# The language has its own meanings for some names.
+set_target_properties(hone_machine PROPERTIES UNITY_BUILD OFF)
 hone_library(prove hone_decide hone_machine)
 
 # The descriptions are built in, as pairs of strings.
@@ -93,7 +98,7 @@ file(CONFIGURE OUTPUT generated/descriptions.inc CONTENT "@built_in@" @ONLY)
 target_include_directories(hone_machine PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 # The part of src/compile that needs no LLVM. Loading libLLVM would double a small compile.
-set(driver_sources ccache driver flags repeats rustc)
+set(driver_sources arguments ccache driver flags machine/repeats machine/short_jumps rustc tools)
 list(TRANSFORM driver_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/compile/\\0.cc")
 add_library(hone_driver STATIC ${driver_sources})
 target_link_libraries(hone_driver PUBLIC hone_recipe)

@@ -13,6 +13,7 @@ constexpr Setting kFunctionSettings[] = {
   {"aggressive-cse", 0.24, kNative, Option, "aggressive-machine-cse=1"},
   {"backend=small", 0.02, kX86, Attribute, "hone-backend=small"},
   {"backend=written", 0.01, kX86, Attribute, "hone-backend=written"},
+  {"bases", 0.3, kX86, Special},
   {"branch-merging=never", 0.12, kX86, Option, "x86-br-merging-base-cost=-1", kBranch},
   {"cmov=never", 0.05, kX86, Option, "x86-cmov-converter-force-all=1", kSelect},
   {"costly-saves", 0.1, kNative, Option, "regalloc-csr-first-time-cost=100000"},
@@ -128,7 +129,7 @@ std::span<const Setting> module_settings() { return kModuleSettings; }
 
 Choices usual_function_settings(Target target) {
   return admitted(kFunctionSettings,
-                  "dense-tables fast-lea layout=ext-tsp lsr=if-cheaper no-machine-licm "
+                  "bases dense-tables fast-lea layout=ext-tsp lsr=if-cheaper no-machine-licm "
                   "no-sink-splitting phi-edges=keep tail-merge=2",
                   target);
 }

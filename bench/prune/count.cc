@@ -36,6 +36,23 @@ bool is_guard(const BranchInst& branch) {
                 [&](uint32_t weight) { return taken % weight == 0 || other % weight == 0; });
 }
 
+constexpr unsigned kMaxChecksInBranch = 64;
+
+// How many conditions can each make the branch fail.
+unsigned count_checks(const BranchInst& branch) {
+  const auto fails_if = failing_outcome(branch);
+  if (!fails_if) return 0;
+  unsigned count = 1;
+  for (SmallVector<Value*> waiting = {branch.getCondition()};
+       !waiting.empty() && count < kMaxChecksInBranch;) {
+    const auto junction = as_junction(*waiting.pop_back_val());
+    if (!junction || junction->is_or != *fails_if) continue;
+    waiting.append({junction->parts[0]->get(), junction->parts[1]->get()});
+    ++count;
+  }
+  return count;
+}
+
 // A guard costs one check for each of its comparisons, as a branch to a failure does.
 unsigned count_conditions(Value& whole) {
   unsigned count = 0;

@@ -116,11 +116,6 @@ Cpu host_cpu() {
   return cpu;
 }
 
-bool is_host(std::string_view triple) {
-  return llvm::Triple(std::string(triple)).getArch() ==
-         llvm::Triple(llvm::sys::getProcessTriple()).getArch();
-}
-
 Result<Assembler> Assembler::create(const Cpu& cpu) {
   static std::once_flag once;
   std::call_once(once, [] {

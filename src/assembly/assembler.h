@@ -14,9 +14,6 @@ struct Cpu {
 
 Cpu host_cpu();
 
-// Whether this machine runs programs for the triple.
-bool is_host(std::string_view triple);
-
 // The first is the front end, through which every instruction goes.
 inline constexpr size_t kMaxPorts = 64;
 

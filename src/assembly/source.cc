@@ -21,12 +21,10 @@ constexpr size_t kMaxAssemblyBytes = 256 << 20;
 
 // What clang prints. If it fails, that is the error.
 Result<std::string> run_clang(std::vector<std::string> arguments, const fs::path& folder) {
-  const fs::path log = folder / "log";
-  Process clang = HONE_TRY(Process::start({.arguments = std::move(arguments), .log = log}));
-  const int status = HONE_TRY(clang.wait());
-  std::string printed = HONE_TRY(read_file(log));
-  if (status != 0) return bad_input("{}", llvm::StringRef(printed).rtrim().str());
-  return printed;
+  const Command clang = {.arguments = std::move(arguments), .log = folder / "log"};
+  const int status = HONE_TRY(run_to_end(clang));
+  if (status != 0) return bad_input("{}", complaint_of(clang, status));
+  return read_file(clang.log);
 }
 
 bool answers_to(const std::string& symbol, const std::string& name) {

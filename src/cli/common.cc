@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <csignal>
+#include <cstring>
 
 #include "support/format.h"
 
@@ -24,7 +25,7 @@ int run_app(CLI::App& app, const Action& action, int count, char** arguments) {
   std::signal(SIGXFSZ, [](int) {});
   const auto exit = action();
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    return fail({.message = "cannot write to standard output"});
+    return fail({formatted("cannot write to standard output: {}", std::strerror(errno))});
   return exit ? static_cast<int>(*exit) : fail(exit.error());
 }
 

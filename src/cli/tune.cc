@@ -9,7 +9,7 @@
 #include "support/interrupt.h"
 #include "support/progress.h"
 #include "tune/database.h"
-#include "tune/groups.h"
+#include "tune/jobs.h"
 
 namespace hone {
 namespace {

@@ -15,6 +15,7 @@
 #include "compile/server.h"
 #include "prune/prune.h"
 #include "recipe/lookup.h"
+#include "recipe/notes.h"
 #include "recipe/pool.h"
 #include "support/process.h"
 

@@ -1,5 +1,5 @@
 // What Hone does to one unit as clang's pipeline runs. As it starts, a recipe is chosen. Without
-// one, and outside a tuner's builds, nothing changes.
+// one, a tuner or a flag of Hone's, nothing changes.
 #pragma once
 
 #include "compile/parts.h"

@@ -6,8 +6,10 @@
 #include <set>
 #include <span>
 
+#include "compile/arguments.h"
 #include "compile/ccache.h"
 #include "compile/flags.h"
+#include "compile/session.h"
 #include "recipe/lookup.h"
 #include "recipe/profile.h"
 #include "support/format.h"
@@ -16,26 +18,6 @@
 
 namespace hone {
 namespace {
-
-constexpr int kMaxResponseDepth = 32;
-
-// A file that cannot be read, or that includes itself, is left for clang to report.
-void expand(const std::vector<std::string>& arguments, std::vector<std::string>& open,
-            std::vector<std::string>& result) {
-  for (const std::string& argument : arguments) {
-    const bool nested = argument.starts_with('@') && is_file(argument.substr(1)) &&
-                        open.size() < kMaxResponseDepth &&
-                        std::ranges::find(open, argument) == open.end();
-    const auto text = nested ? read_file(argument.substr(1)) : bad_input("");
-    if (!text) {
-      result.push_back(argument);
-      continue;
-    }
-    open.push_back(argument);
-    expand(split_arguments(*text), open, result);
-    open.pop_back();
-  }
-}
 
 // As much of a command line as Hone needs. Clang alone decides what it means.
 struct Invocation {
@@ -108,7 +90,7 @@ Result<> note_link(const Invocation& invocation, const fs::path& session) {
 }
 
 Result<std::vector<std::string>> added_flags(const Invocation& invocation, const OwnFlags& own) {
-  std::vector<std::string> flags = own.for_clang;
+  std::vector<std::string> flags;
   const fs::path session = environment(kSessionVariable);
   if (!invocation.generates_code) {
     flags.append_range(HONE_TRY(flags_for_ccache(invocation.sources, own.files)));
@@ -196,75 +178,6 @@ Result<bool> take_shortcuts(const Invocation& invocation, std::vector<std::strin
 
 }  // namespace
 
-fs::path shortcut_for(const fs::path& session, std::string_view command, const fs::path& source) {
-  return session /
-         formatted("{:016x}.shortcut", combine(hash_text(command), hash_text(source.string())));
-}
-
-std::string clang_path(Language language) {
-  return language == Language::C ? HONE_LLVM_BIN "/clang" : HONE_LLVM_BIN "/clang++";
-}
-
-std::string llvm_tool(std::string_view name) { return formatted("{}/{}", HONE_LLVM_BIN, name); }
-
-std::string llvm_version() { return HONE_LLVM_VERSION; }
-
-Result<fs::path> companion(const char* name) {
-  const fs::path folder = resolved("/proc/self/exe").parent_path();
-  for (const fs::path& path : {folder / name, folder.parent_path() / "lib/hone" / name}) {
-    if (is_file(path)) return path;
-  }
-  return failure("{} is missing; it belongs beside hone", (folder / name).string());
-}
-
-Result<std::string> plugin_flag(const char* plugin) {
-  return "-fpass-plugin=" + HONE_TRY(companion(plugin)).string();
-}
-
-std::vector<std::string> split_arguments(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<std::string> result(1);
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char byte = text[at];
-    if (byte == '\\' && at + 1 < text.size()) {
-      result.back() += text[++at];
-    } else if (quote == 0 && (byte == '"' || byte == '\'')) {
-      quote = byte;
-    } else if (quote != 0 && byte == quote) {
-      quote = 0;
-    } else if (quote != 0 || !std::string_view(" \t\r\n").contains(byte)) {
-      result.back() += byte;
-    } else if (!result.back().empty()) {
-      result.emplace_back();
-    }
-  }
-  if (result.back().empty()) result.pop_back();
-  return result;
-}
-
-std::vector<std::string> unchecked(std::vector<std::string> flags) {
-  if (flags.empty()) return flags;
-  flags.insert(flags.begin(), "--start-no-unused-arguments");
-  flags.emplace_back("--end-no-unused-arguments");
-  return flags;
-}
-
-Error hand_over(std::vector<std::string> first, const std::vector<std::string>& rest) {
-  const auto program = companion("hone-machine");
-  if (!program) return program.error();
-  first.insert(first.begin(), *program);
-  first.append_range(rest);
-  return replace_process(first);
-}
-
-std::vector<std::string> expand_response_files(const std::vector<std::string>& arguments) {
-  std::vector<std::string> open;
-  std::vector<std::string> result;
-  expand(arguments, open, result);
-  return result;
-}
-
 Error run_compiler(Language language, const std::vector<std::string>& arguments) {
   std::vector<std::string> command = {clang_path(language)};
   const auto run = [&](const std::vector<std::string>& rest) {
@@ -290,16 +203,16 @@ Error run_compiler(Language language, const std::vector<std::string>& arguments)
   if (!shortened) return shortened.error();
   if (*shortened && !invocation.links) _exit(0);
   if (*shortened) return run(expanded);
-  const auto flags = added_flags(invocation, *own);
+  auto flags = added_flags(invocation, *own);
   if (!flags) return flags.error();
   const auto program = for_tuned_link(invocation);
   if (!program) return program.error();
   if (!program->empty()) {
-    std::vector<std::string> others(flags->begin() + std::ssize(own->for_clang), flags->end());
-    command.append_range(unchecked(std::move(others)));
+    command.append_range(unchecked(*flags));
     command.append_range(has_own_flags ? given : arguments);
     return hand_over(*program, command);
   }
+  flags->insert_range(flags->begin(), own->for_clang);
   command.append_range(unchecked(*flags));
   return run(has_own_flags ? expanded : arguments);
 }

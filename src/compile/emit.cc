@@ -33,9 +33,7 @@ expand::Backend& own_backend() {
 }
 
 Emitter::Emitter(TargetMachine& machine)
-    : machine_(machine), pipeline_(machine, stream_, CodeGenFileType::ObjectFile) {
-  own_backend().settings.is_quiet = true;
-}
+    : machine_(machine), pipeline_(machine, stream_, CodeGenFileType::ObjectFile) {}
 
 std::optional<ObjectFacts> Emitter::measure(Module& module) {
   if (verifyModule(module)) return {};

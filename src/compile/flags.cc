@@ -3,7 +3,7 @@
 #include <set>
 
 #include "backend/settings.h"
-#include "compile/driver.h"
+#include "compile/tools.h"
 #include "recipe/stages.h"
 #include "support/targets.h"
 #include "support/text.h"

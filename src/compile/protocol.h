@@ -5,7 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "compile/driver.h"
+#include "compile/session.h"
+#include "compile/tools.h"
 #include "recipe/recipe.h"
 #include "support/hash.h"
 
@@ -13,38 +14,6 @@ namespace hone {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionRecipe, inlined, passes, settings, loops)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, start, settings, functions, goal, profile, rewrites)
-
-// In a recorded build, the recipes in this file of the session folder apply, and no others.
-inline constexpr std::string_view kCandidates = "candidates.lock";
-
-// While this file is in the session folder, compiles leave their first objects there.
-inline constexpr std::string_view kKeepingObjects = "keeping";
-// While this file is in the session folder, compiles add counters.
-inline constexpr std::string_view kCounting = "counting";
-// While this file is in the session folder, compiles leave their machine code there.
-inline constexpr std::string_view kHarvesting = "harvesting";
-// What the programs that counted had mapped.
-inline constexpr std::string_view kMappings = "mappings";
-
-// The session's files for one compile, by their extensions.
-inline constexpr std::string_view kBitcode = ".bc";
-inline constexpr std::string_view kFirstObject = ".first";  // What it gave the first time.
-inline constexpr std::string_view kFirstDependencies = ".d";
-inline constexpr std::string_view kReadyObject = ".ready";  // If there, it is the compile's output.
-inline constexpr std::string_view kCounterLayout = ".layout";
-inline constexpr std::string_view kCounts = ".counts";
-
-// These two go by the input. The first has a line for the CPU, and then a weight and a stretch on
-// each.
-inline constexpr std::string_view kStretches = ".stretches";
-inline constexpr std::string_view kRules = ".rules";
-
-inline fs::path session_file(const fs::path& session, Hash id, std::string_view extension) {
-  return session / formatted("{:016x}{}", id, extension);
-}
-
-// Set for a clang that is to serve trials on kInheritedDescriptor.
-inline constexpr const char* kServeVariable = "HONE_SERVE";
 
 // Outliners number their functions after this name. They are reported as one.
 inline constexpr std::string_view kOutlinedName = "OUTLINED_FUNCTION";

@@ -5,6 +5,7 @@
 #include <llvm/Support/Process.h>
 #include <unistd.h>
 
+#include "compile/arguments.h"
 #include "compile/measure.h"
 #include "recipe/lock.h"
 #include "support/format.h"

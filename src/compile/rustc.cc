@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "compile/driver.h"
+#include "compile/tools.h"
 #include "support/process.h"
 
 namespace hone {

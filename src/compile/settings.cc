@@ -7,6 +7,7 @@
 #include <llvm/PassInfo.h>
 #include <llvm/PassRegistry.h>
 
+#include "compile/bases.h"
 #include "compile/machine/passes.h"
 #include "recipe/pool.h"
 
@@ -15,6 +16,8 @@ namespace hone {
 using namespace llvm;
 
 namespace {
+
+constexpr unsigned kMostInstructionsWithRedZone = 80;
 
 // The first passes that ask the gate are loop passes, which do not name their function.
 class EnterFunction : public FunctionPass {
@@ -52,6 +55,8 @@ void prepare(Function& function, const pool::Setting& setting) {
                        (features + (features.empty() ? "" : ",") + setting.argument).str());
   } else if (setting.name == "align=64") {
     function.setAlignment(std::max(function.getAlign().valueOrOne(), Align(64)));
+  } else if (setting.name == "bases") {
+    move_bases(function);
   } else if (setting.name == "flat-weights") {
     flatten_weights(function);
   } else if (setting.name == "no-minsize" && function.hasMinSize()) {
@@ -126,19 +131,30 @@ CodegenSettings::CodegenSettings(LLVMContext& context, TargetMachine& machine,
                                  const StartOptions& start)
     : machine_(machine),
       target_(targets::kind_of(machine.getTargetTriple().str())),
-      packs_unwinding_(start.pack_unwinding && (target_ & targets::kWithOwnPasses) != 0),
+      start_(start),
       on_pipeline_([this](TargetMachine&, legacy::PassManagerBase&, TargetPassConfig* config) {
-        const PassInfo* first =
-            PassRegistry::getPassRegistry()->getPassInfo(StringRef("expand-ir-insts"));
-        config->insertPass(first->getTypeInfo(), new EnterFunction(*this));
-        if (packs_unwinding_) config->insertPass(&LiveDebugValuesID, make_unwind_packer());
-        if (outlines_) config->insertPass(&MachineSanitizerBinaryMetadataID, make_outliner());
-        if ((target_ & targets::kDescribed) != 0 &&
-            (!rewrites_.rules.empty() || !rewrites_.harvest.empty()))
-          config->insertPass(&MachineSanitizerBinaryMetadataID, make_rewriter(rewrites_));
+        add_passes(*config);
       }),
       functions_(machine.getTargetTriple()) {
   context.setOptPassGate(*this);
+}
+
+void CodegenSettings::add_passes(TargetPassConfig& config) {
+  const PassInfo* first =
+      PassRegistry::getPassRegistry()->getPassInfo(StringRef("expand-ir-insts"));
+  config.insertPass(first->getTypeInfo(), new EnterFunction(*this));
+  if (start_.recolor) config.insertPass(&RAGreedyLegacyID, recoloring());
+  if (start_.pack_unwinding) config.insertPass(&LiveDebugValuesID, make_unwind_packer());
+  const auto add_last = [&](Pass* pass) {
+    config.insertPass(&MachineSanitizerBinaryMetadataID, pass);
+  };
+  if (outlines_) add_last(make_outliner());
+  if (orders_arguments_) add_last(make_argument_orderer());
+  if ((target_ & targets::kDescribed) != 0 &&
+      (!rewrites_.rules.empty() || !rewrites_.harvest.empty()))
+    add_last(make_rewriter(rewrites_));
+  if (start_.stack_moves) add_last(make_stack_mover());
+  if (start_.short_jumps) add_last(make_jump_shortener(start_.is_program));
 }
 
 void CodegenSettings::set_module(const Module& module, const Choices& settings) {
@@ -148,11 +164,15 @@ void CodegenSettings::set_module(const Module& module, const Choices& settings) 
     if (setting.effect == pool::Effect::Option) module_options_.set(setting.argument);
     if (setting.name == "ipra" && all_of(module, is_what_runs)) machine_.Options.EnableIPRA = true;
     if (setting.name == "outliner=bytes") outlines_ = true;
+    if (setting.name == "outliner=always") orders_arguments_ = true;
   }
 }
 
 void CodegenSettings::set_function(Function& function, const Choices& settings) {
   functions_.add(function, settings);
+  // Pushes and outlined calls would overwrite what it kept there.
+  if (start_.stack_moves && function.getInstructionCount() > kMostInstructionsWithRedZone)
+    function.addFnAttr(Attribute::NoRedZone);
   // Subtargets are shared, so none may be made while one function's options hold.
   machine_.getSubtargetImpl(function);
 }

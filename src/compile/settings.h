@@ -64,13 +64,15 @@ class CodegenSettings : llvm::OptPassGate {
   void enter(llvm::StringRef function) const { functions_.enter(function); }
 
  private:
+  void add_passes(llvm::TargetPassConfig& config);
   bool isEnabled() const override { return true; }
   bool shouldRunPass(llvm::StringRef pass, llvm::StringRef unit) const override;
 
   llvm::TargetMachine& machine_;
   unsigned target_;
-  bool packs_unwinding_;
+  StartOptions start_;
   bool outlines_ = false;
+  bool orders_arguments_ = false;
   Rewrites rewrites_;
   llvm::RegisterTargetPassConfigCallback on_pipeline_;
   ScopedOptions module_options_;

@@ -1,6 +1,8 @@
 #include "compile/start.h"
 
+#include "compile/imports.h"
 #include "compile/inlining.h"
+#include "compile/protocol.h"
 #include "recipe/pool.h"
 
 namespace hone {
@@ -26,12 +28,21 @@ bool asks_object_sizes(const Module& module) {
 }  // namespace
 
 StartOptions::StartOptions(const Choices& start, const Module& module) {
+  const auto* kind = mdconst::extract_or_null<ConstantInt>(module.getModuleFlag(kProgramFlag));
+  is_program = kind != nullptr;
+  const Choices admitted = pool::admitted_start(start, module.getTargetTriple().str(), is_program);
+  const auto has = [&](std::string_view name) { return pool::has(pool::starts(), admitted, name); };
   const bool may_defer = !asks_object_sizes(module);
-  defer_inlining = may_defer && pool::has(pool::starts(), start, "defer-inlining");
-  defer_passes = may_defer && pool::has(pool::starts(), start, "defer-passes");
-  minsize = pool::has(pool::starts(), start, "minsize");
-  merge_functions = pool::has(pool::starts(), start, "merge-functions");
-  pack_unwinding = pool::has(pool::starts(), start, "pack-unwinding");
+  defer_inlining = may_defer && has("defer-inlining");
+  defer_passes = may_defer && has("defer-passes");
+  minsize = has("minsize");
+  merge_functions = has("merge-functions");
+  merge_variables = has("merge-variables");
+  bind_now = is_program && kind->isOne() && has("bind-now");
+  pack_unwinding = has("pack-unwinding");
+  recolor = has("recolor");
+  short_jumps = has("short-jumps");
+  stack_moves = has("stack-moves");
 }
 
 void StartOptions::prepare(Module& module) const {
@@ -59,6 +70,8 @@ InlineAdvisor* StartOptions::make_advisor(Module& module, FunctionAnalysisManage
 
 void StartOptions::finish(Module& module, PassRunner& runner) const {
   if (merge_functions) runner.run(module, "mergefunc");
+  if (merge_variables) runner.run(module, "global-merge<max-offset=256>");
+  if (bind_now) bind_at_start(module);
   // Recipes go by names, and the numbers that LLVM would add depend on the module's history.
   for (unsigned count = 0; GlobalValue& global : module.global_values()) {
     if (!global.hasName()) global.setName("unnamed." + Twine(count++));

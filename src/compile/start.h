@@ -12,7 +12,13 @@ struct StartOptions {
   bool defer_inlining = false;  // Only calls that plainly shrink the caller are inlined.
   bool defer_passes = false;    // Passes that often grow code are left out.
   bool merge_functions = false;
-  bool pack_unwinding = false;  // Where the user has asked for no asynchronous tables.
+  bool pack_unwinding = false;   // Where the user has asked for no asynchronous tables.
+  bool merge_variables = false;  // So that one base can serve several.
+  bool bind_now = false;
+  bool recolor = false;
+  bool short_jumps = false;
+  bool stack_moves = false;
+  bool is_program = false;  // The module is all of a link's bitcode.
 
   StartOptions() = default;
   StartOptions(const Choices& start, const llvm::Module& module);

@@ -1,21 +1,11 @@
 #include "emulate/meter.h"
 
-#include <sys/utsname.h>
-
 #include <fstream>
 
-#include "compile/driver.h"
+#include "compile/tools.h"
 #include "support/targets.h"
 
 namespace hone {
-
-bool is_emulated(std::string_view triple) {
-  utsname host = {};
-  uname(&host);
-  const targets::Kind kind = targets::kind_of(triple);
-  return (kind & (targets::kNative | targets::kDescribed)) != 0 &&
-         kind != targets::kind_of(formatted("{}-", +host.machine));
-}
 
 Result<Meter> Meter::create(const std::string& triple, const std::string& cpu) {
   Meter meter(HONE_TRY(TemporaryFolder::create()));

@@ -22,9 +22,6 @@ inline constexpr const char* kMeterFolder = "HONE_METER_FOLDER";
 inline constexpr const char* kMeterTriple = "HONE_METER_TRIPLE";
 inline constexpr const char* kMeterCpu = "HONE_METER_CPU";
 
-// Whether programs for the triple need qemu here.
-bool is_emulated(std::string_view triple);
-
 // For one run.
 class Meter {
  public:

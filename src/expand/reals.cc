@@ -7,7 +7,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr double kNearlyAlways = 0.999;
+constexpr double kSeldomOdds = 0.999;
 
 Ref real_constant(Builder& builder, Kind kind, double value) {
   return builder.pooled(kind, kind == Kind::Float32
@@ -24,7 +24,7 @@ std::string for_type(StringRef name, const Type* type) {
 Ref from_unsigned(Builder& builder, Ref value, Kind kind) {
   const Ref plain = builder.convert(Op::FromSigned, value, kind);
   return builder.unless(
-      builder.compare(Op::NotLess, value, builder.word(0)), plain, kNearlyAlways, [&] {
+      builder.compare(Op::NotLess, value, builder.word(0)), plain, kSeldomOdds, [&] {
         const Ref halved = builder.binary(Op::Or, builder.with(Op::ShiftRight, value, 1),
                                           builder.with(Op::And, value, 1));
         const Ref half = builder.convert(Op::FromSigned, halved, kind);
@@ -35,7 +35,7 @@ Ref from_unsigned(Builder& builder, Ref value, Kind kind) {
 Ref to_unsigned(Builder& builder, Ref value) {
   const Ref limit = real_constant(builder, builder.type(value), 0x1p63);
   const Ref plain = builder.convert(Op::ToSigned, value, Kind::Int64);
-  return builder.unless(builder.compare(Op::FNotAtMost, limit, value), plain, kNearlyAlways, [&] {
+  return builder.unless(builder.compare(Op::FNotAtMost, limit, value), plain, kSeldomOdds, [&] {
     return builder.with(
         Op::Xor, builder.convert(Op::ToSigned, builder.binary(Op::FSub, value, limit), Kind::Int64),
         INT64_MIN);
@@ -91,7 +91,7 @@ Ref extreme(Builder& builder, bool is_least, Ref first, Ref second) {
   const Ref plain = builder.choose(
       builder.compare(Op::FLess, is_least ? second : first, is_least ? first : second), second,
       first);
-  return builder.unless(builder.compare(Op::FOrdered, first, first), plain, kNearlyAlways,
+  return builder.unless(builder.compare(Op::FOrdered, first, first), plain, kSeldomOdds,
                         [&] { return second; });
 }
 

@@ -1,8 +1,9 @@
 // The linker runs twice: to merge the bitcode, with all that it knows of which symbols are needed,
 // and then with Hone's object in place of that bitcode.
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "compile/driver.h"
+#include "compile/arguments.h"
 #include "compile/flags.h"
 #include "link/commands.h"
 #include "link/inputs.h"
@@ -118,6 +119,12 @@ Result<bool> merge(const Arguments& given, const Arguments& linker, const fs::pa
   program.flags = HONE_TRY(flags_for_code(given, linker));
   program.bitcode = folder / "merged.bc";
   program.archived = inputs.archived;
+  program.finds_all_at_start = std::ranges::contains(linker, "-dynamic-linker") &&
+                               std::ranges::none_of(linker, [](std::string_view flag) {
+                                 return flag.contains("unresolved-symbols") ||
+                                        flag.ends_with("noinhibit-exec") ||
+                                        flag.ends_with("undefs") || flag.ends_with("lazy");
+                               });
   inputs.merging.append_range(
       std::array<std::string, 4>{"-plugin-opt=emit-llvm", "-plugin-opt=O0", "-o", program.bitcode});
   if (const auto merged = run_quietly({.arguments = inputs.merging}, folder); !merged)
@@ -151,9 +158,19 @@ Result<> with_clang(const fs::path& name, const Arguments& command) {
   const auto output = std::ranges::find(linker, "-o");
   Program program = {.name = name, .output = linker.end() - output > 1 ? output[1] : "a.out"};
   program.link_as_usual = [&] { return run({.arguments = linker}); };
-  const auto merged = merge(expand_response_files(command), linker, folder.path(), program);
-  if (!merged) return build_untuned(program, merged.error().message);
-  return *merged ? build(program, folder.path()) : program.link_as_usual();
+  // Clang would see to it that no half of a program is left, for make to take as up to date.
+  const auto discard = [&] {
+    if (struct stat file = {}; stat(program.output.c_str(), &file) == 0 && S_ISREG(file.st_mode))
+      unlink(program.output.c_str());
+  };
+  const Watchdog watchdog(discard);
+  const auto linked = [&] {
+    const auto merged = merge(expand_response_files(command), linker, folder.path(), program);
+    if (!merged) return build_untuned(program, merged.error().message);
+    return *merged ? build(program, folder.path()) : program.link_as_usual();
+  }();
+  if (!linked) discard();
+  return linked;
 }
 
 }  // namespace hone::link

@@ -1,4 +1,5 @@
-// The two ways to a whole program. A failure without a message is that of a tool, which has spoken.
+// This folder tunes at the link (program.h). These are the two ways to a whole program. A failure
+// without a message is that of a tool, which has spoken.
 #pragma once
 
 #include <vector>

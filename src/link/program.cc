@@ -6,6 +6,8 @@
 #include <llvm/Support/SourceMgr.h>
 #include <unistd.h>
 
+#include <future>
+
 #include "compile/measure.h"
 
 namespace hone::link {
@@ -44,6 +46,7 @@ Result<std::vector<std::string>> prepare(const Program& program, const fs::path&
         name.find_first_of("\"\\\n") == std::string::npos)
       module->appendModuleInlineAsm(formatted(".globl \"{}\"", name));
   }
+  module->addModuleFlag(llvm::Module::Max, kProgramFlag, program.finds_all_at_start ? 1 : 0);
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
   llvm::WriteBitcodeToFile(*module, stream);
@@ -84,14 +87,16 @@ Result<> leave_record(const Program& program, Record record) {
 Result<> run(const Command& command) {
   Command shown = command;
   shown.output = STDOUT_FILENO;
-  if (HONE_TRY(HONE_TRY(Process::start(shown)).wait()) != 0) return failure("");
-  return {};
+  const int status = HONE_TRY(run_to_end(shown));
+  if (status == 0) return {};
+  return failure("{}", status == 1 ? "" : complaint_of(shown, status));
 }
 
 Result<> run_quietly(Command command, const fs::path& folder) {
   command.log = folder / "log";
-  if (HONE_TRY(HONE_TRY(Process::start(command)).wait()) == 0) return {};
-  const std::string log = read_file(command.log).value_or("");
+  const int status = HONE_TRY(run_to_end(command));
+  if (status == 0) return {};
+  const std::string log = complaint_of(command, status);
   return failure("{}", log.substr(0, log.find('\n')));
 }
 
@@ -107,7 +112,14 @@ Result<> build_untuned(const Program& program, const std::string& reason) {
   return leave_record(program, record);
 }
 
-Result<> build(const Program& program, const fs::path& folder) {
+Result<> build(const Program& given, const fs::path& folder) {
+  Program program = given;
+  // A tuner's first build needs both the usual program and the record, so it makes them at once.
+  if (const fs::path session = environment(kSessionVariable);
+      !session.empty() && is_file(session / kRecording))
+    program.link_as_usual = [usual = std::async(std::launch::async, given.link_as_usual).share()] {
+      return usual.get();
+    };
   const fs::path object = folder / "program.o";
   if (const auto compiled = compile(program, object); !compiled)
     return build_untuned(program, compiled.error().message);

@@ -16,6 +16,7 @@ struct Program {
   fs::path bitcode = {};
   std::vector<std::string> flags = {};  // For clang. The module gives the target.
   std::set<std::string> archived = {};  // What the native members of its libraries define.
+  bool finds_all_at_start = false;      // It loads libraries, and the link saw all that it needs.
   std::function<Result<>()> link_as_usual = {};
   std::function<Result<>(const fs::path& object)> link_with = {};
 };

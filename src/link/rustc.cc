@@ -3,8 +3,9 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/TargetParser/Triple.h>
 
-#include "compile/driver.h"
+#include "compile/arguments.h"
 #include "compile/rustc.h"
+#include "compile/session.h"
 #include "link/commands.h"
 #include "link/program.h"
 #include "recipe/lookup.h"

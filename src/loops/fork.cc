@@ -8,26 +8,32 @@ using namespace llvm;
 
 namespace {
 
-constexpr size_t kMaxInstructions = 1500;
+constexpr size_t kMaxCopiedInstructions = 1500;
 
 }  // namespace
 
 // Assembly may define a label, which a second copy would define again.
+bool may_copy(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  if (call != nullptr &&
+      (call->cannotDuplicate() || call->isConvergent() ||
+       call->hasFnAttr(Attribute::ReturnsTwice) ||
+       (call->isInlineAsm() && !cast<InlineAsm>(call->getCalledOperand())->getAsmString().empty())))
+    return false;
+  return !isa<AllocaInst, IndirectBrInst, CallBrInst>(instruction) &&
+         !instruction.getType()->isTokenTy();
+}
+
 bool Fork::is_possible(const Loop& loop) {
   size_t instructions = 0;
   for (const BasicBlock* block : loop.blocks()) {
     instructions += block->size();
-    if (block->hasAddressTaken() || any_of(*block, [](const Instruction& instruction) {
-          const auto* call = dyn_cast<CallBase>(&instruction);
-          return instruction.getType()->isTokenTy() || isa<InvokeInst, CallBrInst>(instruction) ||
-                 (call != nullptr && call->isConvergent()) ||
-                 (call != nullptr && call->isInlineAsm() &&
-                  !cast<InlineAsm>(call->getCalledOperand())->getAsmString().empty());
-        })) {
+    if (block->hasAddressTaken() || isa<InvokeInst>(block->getTerminator()) ||
+        !all_of(*block, may_copy))
       return false;
-    }
   }
-  return instructions <= kMaxInstructions && loop.isLoopSimplifyForm() && loop.isSafeToClone();
+  return instructions <= kMaxCopiedInstructions && loop.isLoopSimplifyForm() &&
+         loop.isSafeToClone();
 }
 
 Fork::Fork(Loop& loop) : loop_(loop) {

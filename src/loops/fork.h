@@ -5,6 +5,8 @@
 
 namespace hone::loops {
 
+bool may_copy(const llvm::Instruction& instruction);
+
 class Fork {
  public:
   // Copies the loop, which must be in simplified and LCSSA form. Nothing leads to the copy yet, so

@@ -14,7 +14,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr size_t kMaxPairs = 200;
+constexpr size_t kMaxIsolatedPairs = 200;
 
 class Isolation {
  public:
@@ -92,7 +92,7 @@ class Isolation {
         return nullptr;
       }
     }
-    if (checked_.empty() || checked_.size() > kMaxPairs) return nullptr;
+    if (checked_.empty() || checked_.size() > kMaxIsolatedPairs) return nullptr;
     for (const auto& [variable, others] : apart_) promise(builder, *variable, others);
     return bounds.valid();
   }
@@ -118,7 +118,7 @@ class Isolation {
       }
       const std::tuple pair(address(*variable.instruction), address(*other.instruction),
                             variable.size, other.size);
-      if (checked_.insert(pair).second && checked_.size() <= kMaxPairs) {
+      if (checked_.insert(pair).second && checked_.size() <= kMaxIsolatedPairs) {
         bounds.require(overlap.are_apart(extent(variable), extent(other)));
       }
       if (!hoisted) apart_[variable.instruction].push_back(other.instruction);

@@ -1,4 +1,6 @@
-// Loop nests, reordered. Each change of order is one transformation: a group of consecutive
+// This folder transforms loops for speed: it reorders, specializes and guards them.
+//
+// Each change of order is one transformation: a group of consecutive
 // iterations of a loop, its lanes, goes through the loop's body together. No value is computed
 // differently, so floating-point results keep every bit. What dependence analysis cannot settle at
 // compile time is checked before each group, and the loop as it was takes the rest.

@@ -20,9 +20,9 @@ bool stays_scalar(const IntrinsicInst& call, unsigned argument) {
   return isVectorIntrinsicWithScalarOpAtArg(call.getIntrinsicID(), argument, nullptr);
 }
 
-class Access {
+class WideAccess {
  public:
-  Access(Lanes& lanes, Instruction& access)
+  WideAccess(Lanes& lanes, Instruction& access)
       : lanes_(lanes),
         builder_(lanes.builder()),
         access_(access),
@@ -205,9 +205,9 @@ void widen(Lanes& lanes, Instruction& instruction, Value* mask) {
     if (none_of(fields, [&](const StoreInst* field) { return instruction.comesBefore(field); }))
       store_bundle(lanes, fields);
   } else if (auto* store = dyn_cast<StoreInst>(&instruction)) {
-    Access(lanes, instruction).store(lanes.vector(store->getValueOperand()), mask);
+    WideAccess(lanes, instruction).store(lanes.vector(store->getValueOperand()), mask);
   } else if (isa<LoadInst>(instruction)) {
-    lanes.define(&instruction, Access(lanes, instruction).load(mask));
+    lanes.define(&instruction, WideAccess(lanes, instruction).load(mask));
   } else if (auto* call = dyn_cast<IntrinsicInst>(&instruction)) {
     lanes.define(&instruction, widen_call(lanes, *call));
   } else {

@@ -8,9 +8,9 @@ using namespace llvm;
 
 namespace {
 
-constexpr int kMaxDepth = 48;
-constexpr int kMaxSteps = 256;
-constexpr int kMaxJunctionDepth = 3;
+constexpr int kMaxBoundDepth = 48;
+constexpr int kMaxBoundSteps = 256;
+constexpr int kMaxBoundJunctions = 3;
 
 }  // namespace
 
@@ -59,7 +59,7 @@ Symbol Bounds::ensure(Id condition, bool outcome, int depth) {
     return result;
   }
   Value* origin = form_.root(condition).origin;
-  const auto junction = origin && depth < kMaxJunctionDepth && node->kind != Kind::Given
+  const auto junction = origin && depth < kMaxBoundJunctions && node->kind != Kind::Given
                             ? as_junction(*origin)
                             : std::nullopt;
   if (!junction) return {};
@@ -107,7 +107,7 @@ Symbol Bounds::bound(Id node, End end) {
   if (values.empty()) return {};
   Symbol plain =
       Symbols::constant(end.is_upper ? values.high(end.is_signed) : values.low(end.is_signed));
-  if (values.single() || depth_ == kMaxDepth) return plain;
+  if (values.single() || depth_ == kMaxBoundDepth) return plain;
   const auto [known, is_new] = bounds_.try_emplace({node, end.is_signed, end.is_upper}, plain);
   if (!is_new) return known->second;
   ++depth_;
@@ -276,7 +276,7 @@ Symbol Bounds::of_other(const Node& node, End end) {
 Symbol Bounds::step(Id id, Id phi, bool is_upper, int depth) {
   if (form_[id].root == phi) return Symbols::constant(0);
   const Node& node = form_.root(id);
-  if (is_fixed(id) || depth == kMaxDepth || --steps_left_ < 0) return {};
+  if (is_fixed(id) || depth == kMaxBoundDepth || --steps_left_ < 0) return {};
   if (node.is(Instruction::Add) || node.is(Instruction::Sub)) {
     const bool adds = node.is(Instruction::Add);
     for (int at = 0; at < (adds ? 2 : 1); ++at) {
@@ -300,7 +300,7 @@ Symbol Bounds::step(Id id, Id phi, bool is_upper, int depth) {
 Symbol Bounds::after_all_rounds(Id phi, End end) {
   const Node& node = form_[phi];
   Symbol farthest = Symbols::constant(0);
-  steps_left_ = kMaxSteps;
+  steps_left_ = kMaxBoundSteps;
   for (const Id next : drop_begin(node.operands))
     farthest = symbols_.extreme(farthest, step(next, phi, end.is_upper, 0), end.is_upper);
   if (!farthest.is_known) return {};
@@ -313,7 +313,7 @@ bool Bounds::needs_start(Id phi) {
   const Node& node = form_[phi];
   const auto& origin = *llvm::cast<PHINode>(node.origin);
   const BasicBlock* entry = form_.blocks[form_.blocks[node.block].predecessors[0]].origin;
-  steps_left_ = kMaxSteps;
+  steps_left_ = kMaxBoundSteps;
   return isGuaranteedNotToBePoison(origin.getIncomingValueForBlock(entry)) ||
          programUndefinedIfPoison(&origin) ||
          all_of(drop_begin(node.operands), [&](Id next) { return comes_from(next, phi); });

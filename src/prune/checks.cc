@@ -8,7 +8,6 @@ namespace {
 
 constexpr int kMaxBlocksToFailure = 4;
 constexpr int kMaxInstructionsToReport = 12;
-constexpr unsigned kMaxChecksInBranch = 64;
 
 // A sanitizer that recovers goes on after its report.
 bool reports(const BasicBlock& block) {
@@ -48,20 +47,6 @@ std::optional<Junction> as_junction(Value& condition) {
   const bool is_or = match(instruction, m_LogicalOr());
   const unsigned second = is_or && isa<SelectInst>(instruction) ? 2 : 1;
   return Junction{is_or, {&instruction->getOperandUse(0), &instruction->getOperandUse(second)}};
-}
-
-unsigned count_checks(const BranchInst& branch) {
-  const auto fails_if = failing_outcome(branch);
-  if (!fails_if) return 0;
-  unsigned count = 1;
-  for (SmallVector<Value*> waiting = {branch.getCondition()};
-       !waiting.empty() && count < kMaxChecksInBranch;) {
-    const auto junction = as_junction(*waiting.pop_back_val());
-    if (!junction || junction->is_or != *fails_if) continue;
-    waiting.append({junction->parts[0]->get(), junction->parts[1]->get()});
-    ++count;
-  }
-  return count;
 }
 
 }  // namespace hone::prune

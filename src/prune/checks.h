@@ -19,7 +19,4 @@ struct Junction {
 
 std::optional<Junction> as_junction(llvm::Value& condition);
 
-// How many conditions can each make the branch fail.
-unsigned count_checks(const llvm::BranchInst& branch);
-
 }  // namespace hone::prune

@@ -1,6 +1,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
+#include "loops/fork.h"
 #include "prune/rewrite.h"
 
 namespace hone::prune {
@@ -8,15 +9,6 @@ namespace hone::prune {
 using namespace llvm;
 
 namespace {
-
-bool may_copy(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallBase>(&instruction);
-  if (call &&
-      (call->cannotDuplicate() || call->isConvergent() || call->hasFnAttr(Attribute::ReturnsTwice)))
-    return false;
-  return !isa<AllocaInst, IndirectBrInst, CallBrInst>(instruction) &&
-         !instruction.getType()->isTokenTy();
-}
 
 void join_exits(BasicBlock& block, const SmallPtrSetImpl<BasicBlock*>& region,
                 const ValueToValueMapTy& copies) {
@@ -58,7 +50,7 @@ void merge_uses(Instruction& original, Instruction& copy,
 std::optional<size_t> cost_of_copy(ArrayRef<BasicBlock*> region) {
   size_t cost = 0;
   for (const BasicBlock* block : region) {
-    if (block->hasAddressTaken() || !all_of(*block, may_copy)) return {};
+    if (block->hasAddressTaken() || !all_of(*block, loops::may_copy)) return {};
     cost += count_if(*block, [](const Instruction& each) { return !isa<PHINode>(each); });
   }
   return cost;

@@ -7,7 +7,7 @@ using term::Op;
 
 namespace {
 
-constexpr size_t kMaxWays = 16;
+constexpr size_t kMaxEncodedWays = 16;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ void Encoding::add_ways(Id block) {
   for (const Id from : merge.predecessors) {
     if (ranges_.reaches(from)) ways.emplace_back(from, pool.truth(true));
   }
-  if (ways.empty() || ways.size() > kMaxWays) return;
+  if (ways.empty() || ways.size() > kMaxEncodedWays) return;
   if (ways.size() > 1) {
     const Term way = pool.variable(Log2_32_Ceil(ways.size()), 0, ways.size() - 1);
     for (size_t at = 0; at < ways.size(); ++at)

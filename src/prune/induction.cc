@@ -4,7 +4,6 @@ namespace hone::prune {
 
 using namespace llvm;
 using term::Answer;
-using term::Verdict;
 
 namespace {
 
@@ -67,7 +66,7 @@ bool Induction::sift(Id header, const Invariants& assumed, Headers& mentioned) {
     const auto [claims, relevant] = on_arrival(way, assumed);
     mentioned.insert_range(relevant.headers);
     const Answer answer = questions_.search(relevant.formulas(), claims);
-    if (answer.verdict != Verdict::Possible) continue;
+    if (answer.verdict != term::Verdict::Possible) continue;
     drop(header, answer.refuted);
     dropped = true;
   }
@@ -87,7 +86,7 @@ void Induction::guess(Headers headers, Guesses& source) {
   }
 }
 
-Verdict Induction::confirm(const Relevant& relevant) {
+term::Verdict Induction::confirm(const Relevant& relevant) {
   Headers headers = assumed_in(relevant);
   for (size_t at = 0; at < headers.size(); ++at) {
     if (guesses_.at(headers[at]).empty()) continue;
@@ -97,14 +96,14 @@ Verdict Induction::confirm(const Relevant& relevant) {
       if (!proved_.contains(way)) {
         const auto [claims, there] = on_arrival(way, guesses_);
         const Answer answer = questions_.refute(there.formulas(), claims);
-        if (answer.verdict == Verdict::Possible) drop(way.first, answer.refuted);
-        if (answer.verdict != Verdict::Impossible) return answer.verdict;
+        if (answer.verdict == term::Verdict::Possible) drop(way.first, answer.refuted);
+        if (answer.verdict != term::Verdict::Impossible) return answer.verdict;
         for (const Id header : proved_[way] = assumed_in(there)) resting_on_[header].push_back(way);
       }
       headers.insert_range(proved_[way]);
     }
   }
-  return Verdict::Impossible;
+  return term::Verdict::Impossible;
 }
 
 }  // namespace hone::prune

@@ -6,11 +6,11 @@ using namespace llvm;
 
 namespace {
 
-constexpr int kMaxDominators = 192;
-constexpr int kMaxBlocks = 320;
+constexpr int kMaxPremiseDominators = 192;
+constexpr int kMaxPremiseBlocks = 320;
 constexpr size_t kMaxConjuncts = 24;
 constexpr size_t kSubtermsSearched = 48;
-constexpr size_t kMaxFacts = 48;
+constexpr size_t kMaxPremises = 48;
 constexpr int kRounds = 3;
 
 }  // namespace
@@ -49,10 +49,10 @@ std::vector<Premises::Offer> Premises::offers_at(Id block, const Invariants& inv
   std::vector<Offer> offers;
   SmallVector<Way> ways = {{block, {}, yes, yes}};
   int visited = 0;
-  for (size_t next = 0; next < ways.size() && visited < kMaxBlocks; ++next) {
+  for (size_t next = 0; next < ways.size() && visited < kMaxPremiseBlocks; ++next) {
     const Way way = ways[next];
     const Term guard = encoding_.pool.both(way.guard, way.last_turn);
-    const int most = next == 0 ? kMaxDominators : kMaxBlocks;
+    const int most = next == 0 ? kMaxPremiseDominators : kMaxPremiseBlocks;
     for (Id at = way.from; at != way.until && ++visited < most; at = form_.blocks[at].dominator) {
       for (const Term fact : facts_in(at)) offers.push_back({{{fact}, at}, guard, way.last_turn});
       if (const auto known = invariants.find(at); known != invariants.end()) {
@@ -95,7 +95,7 @@ Relevant Premises::about(ArrayRef<Term> goals, Id block, const Invariants& invar
   for (int round = 0; round < kRounds; ++round) {
     std::vector<Offer> chosen;
     std::erase_if(offers, [&](const Offer& offer) {
-      if (facts >= kMaxFacts && !offer.premise.is_invariant) return true;
+      if (facts >= kMaxPremises && !offer.premise.is_invariant) return true;
       if (!is_mentioned(offer.premise.formula) && !is_mentioned(offer.last_turn)) return false;
       Offer guarded = offer;
       guarded.premise.formula = encoding_.pool.implies(offer.guard, offer.premise.formula);

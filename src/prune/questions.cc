@@ -4,7 +4,6 @@ namespace hone::prune {
 
 using namespace llvm;
 using term::Answer;
-using term::Verdict;
 
 namespace {
 
@@ -37,7 +36,7 @@ Answer Questions::search(ArrayRef<Term> required, ArrayRef<Term> doubted) {
   return ask(required, doubted, 0);
 }
 
-Verdict Questions::decide(ArrayRef<Term> required) {
+term::Verdict Questions::decide(ArrayRef<Term> required) {
   return ask(required, {}, kWorkPerQuestion).verdict;
 }
 
@@ -48,11 +47,11 @@ Answer Questions::refute(ArrayRef<Term> required, ArrayRef<Term> doubted) {
 Answer Questions::refute_within(ArrayRef<Term> required, ArrayRef<Term> doubted,
                                 int64_t most_work) {
   Answer answer = ask(required, doubted, most_work);
-  if (answer.verdict != Verdict::Unknown || !has_work_left()) return answer;
-  if (doubted.size() == 1) return {Verdict::Possible, {true}};
+  if (answer.verdict != term::Verdict::Unknown || !has_work_left()) return answer;
+  if (doubted.size() == 1) return {term::Verdict::Possible, {true}};
   const size_t half = doubted.size() / 2;
   answer = refute_within(required, doubted.take_front(half), kWorkPerQuestion / 4);
-  if (answer.verdict == Verdict::Impossible) {
+  if (answer.verdict == term::Verdict::Impossible) {
     answer = refute_within(required, doubted.drop_front(half), kWorkPerQuestion / 4);
     answer.refuted.insert(answer.refuted.begin(), half, false);
   }

@@ -75,13 +75,34 @@ constexpr Pass kPasses[] = {
 // clang-format on
 
 constexpr Start kStarts[] = {
-    {"defer-inlining"}, {"defer-passes"}, {"merge-functions"}, {"minsize"}, {"pack-unwinding"}};
+    {"bind-now", targets::kWithOwnPasses, true},
+    {"defer-inlining"},
+    {"defer-passes"},
+    {"merge-functions"},
+    {"merge-variables", targets::kWithOwnPasses, true},
+    {"minsize"},
+    {"pack-unwinding", targets::kWithOwnPasses},
+    {"recolor", targets::kWithOwnPasses},
+    {"short-jumps", targets::kWithOwnPasses},
+    {"stack-moves", targets::kWithOwnPasses},
+};
+constexpr const char* kSureStarts =
+    "bind-now merge-functions merge-variables minsize pack-unwinding recolor short-jumps "
+    "stack-moves";
 
 }  // namespace
 
 std::span<const Pass> passes() { return kPasses; }
 
 std::span<const Start> starts() { return kStarts; }
+
+Choices admitted_start(Choices start, std::string_view triple, bool is_program) {
+  std::erase_if(start, [&](uint16_t index) {
+    return (kStarts[index].targets & targets::kind_of(triple)) == 0 ||
+           (kStarts[index].needs_program && !is_program);
+  });
+  return start;
+}
 
 const Choices& cleanup_after_inlining() {
   static const Choices sequence =
@@ -103,16 +124,15 @@ const std::vector<Choices>& seed_sequences() {
 
 const std::vector<Choices>& seed_starts() {
   static const std::vector<Choices> all = {
-      named(starts(), "defer-inlining defer-passes merge-functions minsize pack-unwinding"),
-      named(starts(), "merge-functions minsize pack-unwinding"),
+      named(starts(), std::string("defer-inlining defer-passes ") + kSureStarts),
+      named(starts(), kSureStarts),
       named(starts(), ""),
   };
   return all;
 }
 
 const Choices& unsearched_start() {
-  static const Choices start =
-      named(starts(), "defer-passes merge-functions minsize pack-unwinding");
+  static const Choices start = named(starts(), std::string("defer-passes ") + kSureStarts);
   return start;
 }
 

@@ -58,6 +58,8 @@ struct Setting {
 
 struct Start {
   std::string_view name;
+  unsigned targets = targets::kAny;
+  bool needs_program = false;  // It applies only at a link.
 };
 
 std::span<const Pass> passes();
@@ -65,6 +67,9 @@ std::span<const Setting> function_settings();
 std::span<const Setting> module_settings();
 std::span<const Setting> loop_settings();
 std::span<const Start> starts();
+
+// Without those that mean nothing for such a unit.
+Choices admitted_start(Choices start, std::string_view triple, bool is_program);
 
 // What the search for speed tries. Its prior is the gain that it may hope for, as a percentage of
 // the time of the function or loop. The priors in the tables above are for size.

@@ -66,7 +66,7 @@ constexpr Hope kLoopTeams[] = {
   {"versions=small:1 group=vector:16", 5},
 };
 
-constexpr Hope kPasses[] = {
+constexpr Hope kSpeedPasses[] = {
   {"gvn", 0.3},
   {"gvn-hoist", 0.4},
   {"hone-abcd", 0.2},
@@ -83,7 +83,7 @@ constexpr Hope kPasses[] = {
   {"sink", 0.4},
 };
 
-constexpr Hope kFunctionSettings[] = {
+constexpr Hope kHopefulSettings[] = {
   {"aggressive-cse", 0.2},
   {"align-blocks", 0.7},
   {"align-loops=32", 0.7},
@@ -149,9 +149,9 @@ std::span<const Setting> loop_settings() { return kLoopSettings; }
 
 std::span<const Hope> loop_teams() { return kLoopTeams; }
 
-std::span<const Hope> passes_for_speed() { return kPasses; }
+std::span<const Hope> passes_for_speed() { return kSpeedPasses; }
 
-std::span<const Hope> function_settings_for_speed() { return kFunctionSettings; }
+std::span<const Hope> function_settings_for_speed() { return kHopefulSettings; }
 
 const std::vector<Choices>& module_settings_for_speed() {
   static const std::vector<Choices> all = {

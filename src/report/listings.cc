@@ -3,6 +3,7 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "tune/build.h"
+#include "tune/server.h"
 
 namespace hone {
 namespace {
@@ -50,14 +51,11 @@ std::optional<Listings> listings_of(const Record& unit, const Recipe& recipe, co
   if (!offer_recipes(session, {{unit.input, recipe}}) ||
       !offer_profiles(session, read_profiles(lock, {recipe.profile})))
     return {};
-  Command compile = {.arguments = {clang_path(Language::C)},
-                     .environment = {{kSessionVariable, session}, {kProgramVariable, unit.source}},
-                     .folder = unit.folder,
-                     .log = session / "log"};
-  compile.arguments.append_range(unit.arguments);
+  Command compile = compile_again(unit, object);
+  compile.environment = {{kSessionVariable, session}, {kProgramVariable, unit.source}};
+  compile.log = session / "log";
   std::erase(compile.arguments, "-fcolor-diagnostics");
-  compile.arguments.insert(compile.arguments.end(),
-                           {"-Rpass=hone-prune", "-o", object, "-x", "ir", unit.bitcode});
+  compile.arguments.emplace_back("-Rpass=hone-prune");
   const auto remarks = output_of(compile, allowance);
   const auto text = remarks.and_then([&](const std::string&) {
     return output_of({.arguments = {llvm_tool("llvm-objdump"), "-dr", "--no-show-raw-insn", object},

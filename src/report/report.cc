@@ -4,8 +4,9 @@
 
 #include <regex>
 
-#include "compile/driver.h"
+#include "compile/tools.h"
 #include "recipe/lookup.h"
+#include "recipe/notes.h"
 #include "recipe/pool.h"
 #include "recipe/profile.h"
 #include "support/text.h"

@@ -16,7 +16,7 @@ namespace {
 constexpr double kLeastPromise = 0.02;
 
 // Steps are numbered after the settings, and teams after the steps.
-using Move = std::vector<size_t>;
+using GuidedMove = std::vector<size_t>;
 
 // What a result does to the promise of a family.
 double lesson(Cost cost, Cost current) {
@@ -42,7 +42,7 @@ class GuidedSearch : public Strategy {
     for (size_t gene = 0; gene < promises.size(); ++gene) {
       promises[gene] = promise(gene) * (1 + (0.2 * random.fraction()));
     }
-    for (const Move& move : proposed_) hold_back(move, promises);
+    for (const GuidedMove& move : proposed_) hold_back(move, promises);
     std::vector<Genome> genomes;
     while (genomes.size() < count) {
       proposed_.push_back(next_move(promises, random));
@@ -53,7 +53,7 @@ class GuidedSearch : public Strategy {
   }
 
   void learn(std::span<const Outcome> outcomes, Experience& /*past*/) override {
-    const std::vector<Move> moves = std::exchange(proposed_, {});
+    const std::vector<GuidedMove> moves = std::exchange(proposed_, {});
     std::multimap<Cost, size_t> gains;
     for (size_t index = 0; index < outcomes.size(); ++index) {
       if (outcomes[index].cost < cost_) gains.emplace(outcomes[index].cost, index);
@@ -64,7 +64,7 @@ class GuidedSearch : public Strategy {
       factor->second = std::min(8.0, factor->second * lesson(outcomes[index].cost, cost_));
     }
     if (gains.empty()) return;
-    const Move& winner = moves[gains.begin()->second];
+    const GuidedMove& winner = moves[gains.begin()->second];
     current_ = outcomes[gains.begin()->second].genome;
     cost_ = gains.begin()->first;
     // Gains often add up, so the others are tried on top of the winner.
@@ -74,9 +74,9 @@ class GuidedSearch : public Strategy {
       groups.insert(group(gene));
     }
     queued_.clear();
-    Move together;
+    GuidedMove together;
     for (const auto& [cost, index] : gains) {
-      const Move& move = moves[index];
+      const GuidedMove& move = moves[index];
       if (move.size() != 1 || !groups.insert(group(move[0])).second) continue;
       queued_.push_back(move);
       together.push_back(move[0]);
@@ -108,15 +108,15 @@ class GuidedSearch : public Strategy {
   }
 
   // A move's relatives can wait for its result.
-  void hold_back(const Move& move, std::vector<double>& promises) const {
+  void hold_back(const GuidedMove& move, std::vector<double>& promises) const {
     for (size_t gene = 0; move.size() == 1 && gene < promises.size(); ++gene) {
       if (family(gene) == family(move[0])) promises[gene] *= gene == move[0] ? 0 : 0.4;
     }
   }
 
-  Move next_move(const std::vector<double>& promises, Random& random) {
+  GuidedMove next_move(const std::vector<double>& promises, Random& random) {
     if (!queued_.empty()) {
-      Move move = std::move(queued_.front());
+      GuidedMove move = std::move(queued_.front());
       queued_.pop_front();
       return move;
     }
@@ -134,7 +134,7 @@ class GuidedSearch : public Strategy {
     return random.weighted(weights);
   }
 
-  Genome applied(const Move& move) const {
+  Genome applied(const GuidedMove& move) const {
     Genome genome = current_;
     for (const size_t gene : move) {
       if (gene < settings()) {
@@ -155,8 +155,8 @@ class GuidedSearch : public Strategy {
   Cost cost_;
   std::vector<Cost> tried_at_;  // The cost at the time; zero for never.
   std::map<size_t, double> factors_;
-  std::deque<Move> queued_;
-  std::vector<Move> proposed_;
+  std::deque<GuidedMove> queued_;
+  std::vector<GuidedMove> proposed_;
 };
 
 }  // namespace

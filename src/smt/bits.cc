@@ -35,7 +35,6 @@ expr comparison(Op op, const expr& left, const expr& right) {
   // clang-format on
 }
 
-unsigned width_of(const expr& bits) { return bits.get_sort().bv_size(); }
 expr bit(const expr& bits, unsigned at) { return bits.extract(at, at); }
 
 expr truth(const expr& holds) {

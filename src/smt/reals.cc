@@ -7,8 +7,6 @@ namespace {
 using term::Real;
 using z3::expr;
 
-unsigned width_of(const expr& bits) { return bits.get_sort().bv_size(); }
-
 z3::sort format(z3::context& context, unsigned width) {
   return width == 32 ? context.fpa_sort(8, 24) : context.fpa_sort(11, 53);
 }

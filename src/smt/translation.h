@@ -7,6 +7,8 @@
 
 namespace hone::smt {
 
+inline unsigned width_of(const z3::expr& bits) { return bits.get_sort().bv_size(); }
+
 // Each returns a formula for every claim, and adds to the solver what defines their parts.
 std::vector<z3::expr> as_integers(const term::Problem& problem, std::span<const term::Term> claims,
                                   z3::solver& solver);

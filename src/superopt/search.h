@@ -1,5 +1,5 @@
 // The superoptimizer: many short chains on all cores, with a proof after each that finds something.
-// docs/superopt.md gives the method.
+// docs/superopt-method.md gives the method.
 #pragma once
 
 #include "superopt/chain.h"

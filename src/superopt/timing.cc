@@ -11,6 +11,7 @@
 #include <set>
 
 #include "support/process.h"
+#include "support/targets.h"
 
 namespace hone::superopt {
 namespace {
@@ -20,7 +21,7 @@ constexpr uint64_t kBytesPerCall = 1 << 16;
 constexpr size_t kCalls = 64;
 constexpr size_t kTriesPerCall = 256;
 constexpr size_t kRounds = 40;
-constexpr size_t kRepeats = 16;
+constexpr size_t kTimedRepeats = 16;
 constexpr unsigned kMostSeconds = 5;
 // Between one call and the next is a chain of this many cycles, under which the call itself is
 // hidden.
@@ -111,7 +112,7 @@ template <bool kIsChained>
   const uint64_t zero = opaque(0);
   uint64_t link = 0;
   const auto began = Clock::now();
-  for (size_t repeat = 0; repeat < kRepeats; ++repeat) {
+  for (size_t repeat = 0; repeat < kTimedRepeats; ++repeat) {
     for (const auto& [n, reals, sample] : calls) {
       const uint64_t result = function == nullptr
                                   ? opaque(n[0] ^ link)
@@ -123,7 +124,7 @@ template <bool kIsChained>
       for (int step = 1; step < kDelay; ++step) link = opaque(link & zero);
     }
   }
-  return seconds_since(began) / static_cast<double>(kRepeats * calls.size());
+  return seconds_since(began) / static_cast<double>(kTimedRepeats * calls.size());
 }
 
 // The least of many short turns, taken in rotation, is what a quiet machine would give.
@@ -172,7 +173,7 @@ bool run_in_child(const fs::path& library, size_t count, std::span<const Call> c
 
 Result<> check_host(const machine::Description& description,
                     std::span<const prove::Version> versions) {
-  if (!assembly::is_host(description.triple)) return failure("it is for another kind of machine");
+  if (targets::is_emulated(description.triple)) return failure("it is for another kind of machine");
   const auto assembler = HONE_TRY(assembly::Assembler::create(assembly::host_cpu()));
   for (const auto& [listing, entry] : versions) {
     for (const machine::Stop& stop : HONE_TRY(flow_from(*listing, entry))) {

@@ -15,6 +15,8 @@
 namespace hone {
 namespace {
 
+constexpr int kSignalled = 128;
+
 std::vector<char*> pointers(const std::vector<std::string>& strings) {
   std::vector<char*> result;
   result.reserve(strings.size() + 1);
@@ -88,7 +90,7 @@ Result<int> Process::wait(Clock::time_point deadline) {
       if (stopping) kill(-id_, SIGKILL);
       id_ = 0;
       if (stopping) return interruption();
-      return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+      return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalled + WTERMSIG(status);
     }
     // Build tools remove half-written outputs when they are asked to stop.
     if (interruptible && interrupted() && !stopping) {
@@ -99,6 +101,24 @@ Result<int> Process::wait(Clock::time_point deadline) {
     if (Clock::now() > deadline) return stopping ? interruption() : failure("timed out");
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
+}
+
+Result<int> run_to_end(const Command& command, Clock::time_point deadline) {
+  return HONE_TRY(Process::start(command)).wait(deadline);
+}
+
+std::string complaint_of(const Command& command, int status) {
+  std::string log = read_file(command.log).value_or("");
+  log.erase(log.find_last_not_of('\n') + 1);
+  if (!log.empty()) return log;
+  if (status > kSignalled)
+    return formatted("{} was ended by a signal: {}", command.arguments[0],
+                     strsignal(status - kSignalled));
+  // A full disk takes the complaint too.
+  const auto written =
+      command.log.empty() ? Result<>() : write_atomically(command.log, "\n", Durability::None);
+  return written ? formatted("{} failed with exit status {}", command.arguments[0], status)
+                 : written.error().message;
 }
 
 Error replace_process(const std::vector<std::string>& arguments) {

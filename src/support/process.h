@@ -46,6 +46,13 @@ class Process {
   Watchdog watchdog_;
 };
 
+// Starts it, and waits.
+Result<int> run_to_end(const Command& command,
+                       Clock::time_point deadline = Clock::time_point::max());
+
+// For a command that has failed: its log, or else how it ended.
+std::string complaint_of(const Command& command, int status);
+
 // Returns only on failure.
 Error replace_process(const std::vector<std::string>& arguments);
 

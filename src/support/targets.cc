@@ -1,5 +1,7 @@
 #include "support/targets.h"
 
+#include <sys/utsname.h>
+
 #include <ranges>
 
 #include "support/format.h"
@@ -12,6 +14,13 @@ std::string_view first_among(std::string_view starts, std::string_view features)
     if (formatted(",{}", features).contains(formatted(",{}", start))) return start;
   }
   return {};
+}
+
+bool is_emulated(std::string_view triple) {
+  utsname host = {};
+  uname(&host);
+  const Kind kind = kind_of(triple);
+  return (kind & (kNative | kDescribed)) != 0 && kind != kind_of(formatted("{}-", +host.machine));
 }
 
 std::string names() { return join(kAll | std::views::transform(&Entry::name), ", "); }

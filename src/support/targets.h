@@ -79,6 +79,9 @@ constexpr Kind kind_of(std::string_view triple) {
 // The first of the starts, which are between spaces, that a list of features has. Or nothing.
 std::string_view first_among(std::string_view starts, std::string_view features);
 
+// Whether its programs run under qemu on this machine.
+bool is_emulated(std::string_view triple);
+
 // With commas between them.
 std::string names();
 

@@ -5,7 +5,7 @@
 namespace hone::term {
 namespace {
 
-constexpr int kMaxDepth = 5;
+constexpr int kMaxTextDepth = 5;
 
 // In the order of Op, from ZExt on.
 constexpr std::string_view kForms[] = {"{}",
@@ -42,7 +42,7 @@ std::string show(const Pool& pool, Term term, const std::function<std::string(Te
     return std::to_string(as_signed(node.value, node.width == 1 ? 2 : node.width));
   if (std::string named = name(term); !named.empty()) return named;
   if (node.op == Op::Variable) return formatted("t{}", term);
-  if (depth == kMaxDepth || node.op > Op::Choose) return "...";
+  if (depth == kMaxTextDepth || node.op > Op::Choose) return "...";
   std::string_view form = kForms[static_cast<int>(node.op) - static_cast<int>(Op::ZExt)];
   if (node.op == Op::Xor && node.width == 1 && pool.is(node.slots[1], 1)) {
     form = "not {}";

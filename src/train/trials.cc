@@ -37,8 +37,7 @@ Result<> Trials::clang(std::vector<std::string> arguments, const fs::path& outpu
   arguments.append_range(setup_.flags);
   if (links) arguments.insert(arguments.end(), {"-fuse-ld=lld", "-lm"});
   const fs::path log = fs::path(output).concat(".log");
-  if (HONE_TRY(HONE_TRY(Process::start({.arguments = arguments, .log = log})).wait()) == 0)
-    return {};
+  if (HONE_TRY(run_to_end({.arguments = arguments, .log = log})) == 0) return {};
   return bad_input("clang failed:\n{}", read_file(log).value_or(""));
 }
 
@@ -55,7 +54,7 @@ Result<Trials::Behaviour> Trials::execute(size_t program, const fs::path& path,
   const Descriptor output(open(printed.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   command.output = output.get();
   const auto began = Clock::now();
-  const int status = HONE_TRY(HONE_TRY(Process::start(command)).wait(later(began, seconds)));
+  const int status = HONE_TRY(run_to_end(command, later(began, seconds)));
   const double taken = seconds_since(began);
   const double cost = meter ? kModelledHertz * total_of(meter->samples()) : taken;
   return Behaviour{status, HONE_TRY(read_file(printed)), cost, taken};

@@ -8,6 +8,7 @@
 #include "expand/objects.h"
 #include "recipe/recipe.h"
 #include "support/hash.h"
+#include "support/targets.h"
 
 namespace hone::train {
 
@@ -69,7 +70,7 @@ class Trials {
   const backend::Target& target_;
   Setup setup_;
   fs::path folder_;
-  bool is_emulated_ = !target_.is_simulated() && is_emulated(target_.triple);
+  bool is_emulated_ = !target_.is_simulated() && targets::is_emulated(target_.triple);
   assembly::Cpu cpu_;  // If it is emulated.
   std::vector<std::string> bitcodes_;
   std::vector<Behaviour> expected_;

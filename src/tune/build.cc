@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "compile/rustc.h"
-#include "recipe/lock.h"
+#include "recipe/lookup.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "tune/allowance.h"
@@ -16,18 +16,26 @@ namespace {
 
 // Rustc's part in building a program, and Hone's, against Hone's alone.
 constexpr double kCompilesInCrate = 4;
+// For a build, once its tuner has been killed.
+constexpr useconds_t kMicrosecondsToEnd = 50'000;
 
-// Outputs are not deleted: they still work.
-void outdate(const Record& record) {
+std::vector<fs::path> targets_of(const Record& record) {
+  std::vector<fs::path> paths;
   for (const std::string& output : record.outputs) {
     // With libtool, make's target is a file that stands for the object.
     fs::path stand_in = fs::path(output).replace_extension(".lo");
     if (stand_in.parent_path().filename() == ".libs")
       stand_in = stand_in.parent_path().parent_path() / stand_in.filename();
     for (const fs::path& path : {fs::path(output), stand_in}) {
-      if (is_file(path)) hone::outdate(path.c_str());
+      if (is_file(path)) paths.push_back(path);
     }
   }
+  return paths;
+}
+
+// Outputs are not deleted: they still work.
+void outdate(const Record& record) {
+  for (const fs::path& path : targets_of(record)) hone::outdate(path.c_str());
 }
 
 // All that decides what a compile gives.
@@ -51,7 +59,7 @@ Build::Build(TemporaryFolder session, std::vector<std::string> command, std::str
       lock_(std::move(lock)),
       watchdog_([this] {
         touch(lock_);
-        usleep(50'000);
+        usleep(kMicrosecondsToEnd);
         touch(lock_);
       }) {}
 
@@ -125,15 +133,13 @@ Result<> Build::offer(const Plan& plan) const {
 
 Result<int> Build::run(const std::vector<std::string>& arguments, bool quiet,
                        double seconds) const {
-  Process process = HONE_TRY(
-      Process::start({.arguments = arguments,
-                      .environment = {{kSessionVariable, session_.path()},
-                                      {"HONE_LOCK", lock_},
-                                      {"CCACHE_DISABLE", "1"},
-                                      {"RUSTC_WRAPPER", HONE_TRY(companion(kRustcWrapper))}},
-                      .log = quiet ? session_.path() / "log" : ""}));
-  return process.wait(std::isinf(seconds) ? Clock::time_point::max()
-                                          : later(Clock::now(), seconds));
+  return run_to_end({.arguments = arguments,
+                     .environment = {{kSessionVariable, session_.path()},
+                                     {kLockVariable, lock_},
+                                     {"CCACHE_DISABLE", "1"},
+                                     {"RUSTC_WRAPPER", HONE_TRY(companion(kRustcWrapper))}},
+                     .log = quiet ? session_.path() / "log" : ""},
+                    std::isinf(seconds) ? Clock::time_point::max() : later(Clock::now(), seconds));
 }
 
 std::string tail_of(const fs::path& path) {
@@ -182,7 +188,9 @@ Result<std::vector<Record>> Build::record() {
   std::error_code ignored;
   began_ = fs::last_write_time(lock_, ignored);
   const auto began = Clock::now();
+  HONE_CHECK(write_atomically(session() / kRecording, "", Durability::None));
   auto status = run_first();
+  fs::remove(session() / kRecording, ignored);
   build_seconds_ = seconds_since(began);
   if (!status && command_[0].find_first_of(" =") != std::string::npos) {
     status.error().message += "\nFor a shell command, write: hone tune -- sh -c 'CC=hone-cc make'";
@@ -200,6 +208,13 @@ Result<std::vector<Record>> Build::record() {
   recorded_ = HONE_TRY(read_records());
   outdate_all();
   HONE_CHECK(status);
+  // Without dependency files, touching the lock file would not do.
+  std::vector<fs::path> targets;
+  for (const Record& record : recorded_) targets.append_range(targets_of(record));
+  outputs_watchdog_.emplace([&] {
+    usleep(kMicrosecondsToEnd);
+    for (const fs::path& path : targets) hone::outdate(path.c_str());
+  });
   // Cargo builds the dependencies only once.
   if (std::ranges::all_of(recorded_, is_crate)) {
     double seconds = 1;
@@ -210,8 +225,9 @@ Result<std::vector<Record>> Build::record() {
 }
 
 void Build::outdate_all() const {
+  // A program that could not be tuned this time may still have a recipe.
   for (const Record& record : recorded_) {
-    if (record.skipped.empty()) outdate(record);
+    if (record.skipped.empty() || record.object.program != 0) outdate(record);
   }
 }
 

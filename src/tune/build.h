@@ -80,6 +80,7 @@ class Build {
   std::string check_;
   fs::path lock_;
   Watchdog watchdog_;
+  std::optional<Watchdog> outputs_watchdog_;
   std::vector<Record> recorded_;
   Descriptor turn_;
   fs::file_time_type began_;

@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "compile/driver.h"
+#include "compile/arguments.h"
+#include "compile/session.h"
 #include "support/parallel.h"
 #include "support/process.h"
 #include "tune/build.h"

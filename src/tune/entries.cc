@@ -7,8 +7,7 @@ namespace {
 
 std::unexpected<Error> nothing_to_tune(const Build& build, const std::vector<Record>& records) {
   if (!records.empty()) {
-    return bad_input("nothing can be tuned: {}: {}", fs::proximate(records[0].source).string(),
-                     records[0].skipped);
+    return bad_input("nothing can be tuned: {}: {}", shown(records[0]), records[0].skipped);
   }
   if (build.saw_link_time_optimization()) {
     return bad_input(
@@ -35,14 +34,15 @@ std::string what_went(const Recipe& before, const Recipe& after) {
 
 }  // namespace
 
+std::string shown(const Record& record) { return fs::proximate(record.source).string(); }
+
 Result<std::vector<Record>> record_units(Build& build, std::vector<std::string>& notes) {
   std::vector<Record> records = HONE_TRY(build.record());
   const auto is_skipped = [](const Record& record) { return !record.skipped.empty(); };
   if (std::ranges::all_of(records, is_skipped)) return nothing_to_tune(build, records);
   for (const Record& record : records) {
     if (!is_skipped(record)) continue;
-    notes.push_back(formatted("{}: not tuned, since {}", fs::proximate(record.source).string(),
-                              record.skipped));
+    notes.push_back(formatted("{}: not tuned, since {}", shown(record), record.skipped));
   }
   std::erase_if(records, is_skipped);
   if (std::ranges::any_of(records, is_crate)) {
@@ -84,7 +84,7 @@ void note_unreachable(const fs::path& lock, std::span<const Record> records,
   notes.push_back(formatted(
       "later builds of {} will not use {}, which is not the nearest to it; set HONE_LOCK to its "
       "full path, or tune in the project's top folder and remove any hone.lock below that",
-      fs::proximate(lost->source).string(), lock.string()));
+      shown(*lost), lock.string()));
 }
 
 Error blame_edits(Error error, std::span<const Record> records) {
@@ -93,16 +93,16 @@ Error blame_edits(Error error, std::span<const Record> records) {
     if (error.exit == Exit::Interrupted || record.object.program != 0 || !text ||
         hash_source(*text) == record.source_hash)
       continue;
-    error.message = formatted("{} changed while it was being tuned, so nothing was kept",
-                              fs::proximate(record.source).string());
+    error.message =
+        formatted("{} changed while it was being tuned, so nothing was kept", shown(record));
   }
   return error;
 }
 
 std::string dropped_note(const Record& record, const Recipe& before, const Recipe& after,
                          const std::string& fault) {
-  return formatted("{}: dropped {}, with which {}", fs::proximate(record.source).string(),
-                   what_went(before, after), fault.substr(0, fault.find(':')));
+  return formatted("{}: dropped {}, with which {}", shown(record), what_went(before, after),
+                   fault.substr(0, fault.find(':')));
 }
 
 }  // namespace hone

@@ -6,6 +6,9 @@
 
 namespace hone {
 
+// Its file, for a message.
+std::string shown(const Record& record);
+
 // Runs the first build, and returns the compiles that can be tuned. There must be some.
 Result<std::vector<Record>> record_units(Build& build, std::vector<std::string>& notes);
 

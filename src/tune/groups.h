@@ -3,7 +3,6 @@
 #pragma once
 
 #include "tune/schedule.h"
-#include "tune/slurm.h"
 
 namespace hone {
 
@@ -19,12 +18,5 @@ using Winners = std::vector<FunctionRecipe>;
 
 Winners winners_in(const Lock& lock);
 search::Experience experience_of(const Winners& winners);
-
-// Each unit then has the best that its job found.
-Result<> search_on(const Cluster& cluster, std::span<const Group> groups, const Winners& winners,
-                   double seconds, const TuneOptions& options);
-
-// On a node: runs the job in this folder, of whatever kind.
-Result<> run_job(const fs::path& folder, size_t cores);
 
 }  // namespace hone

@@ -1,6 +1,6 @@
 #include "tune/kept.h"
 
-#include "recipe/lookup.h"
+#include "recipe/notes.h"
 
 namespace hone {
 namespace {
@@ -45,7 +45,6 @@ std::optional<Record> kept_unit(const fs::path& lock, const Entry& entry) {
   if (!message) return {};
   Record record = *message;
   record.bitcode = session_file(folder_for(lock), entry.input, kBitcode);
-  if (std::error_code ignored; !fs::is_directory(record.folder, ignored)) record.folder.clear();
   return record;
 }
 

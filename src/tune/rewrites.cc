@@ -75,7 +75,7 @@ Result<Json> find_rules(const Json& job, size_t cores) {
   command.append_range(job["flags"].get<std::vector<std::string>>());
   if (job.contains("seconds"))
     command.push_back(formatted("--seconds={:f}", job["seconds"].get<double>()));
-  if (HONE_TRY(HONE_TRY(Process::start({.arguments = command})).wait()) != 0)
+  if (HONE_TRY(run_to_end({.arguments = command})) != 0)
     return failure("the search for rewrites failed");
   std::map<Hash, std::string> rules;
   for (const auto& [input, stretches, known] : units)

@@ -32,17 +32,25 @@ size_t instructions_in(const Survey& survey, const PriceRequest& request) {
   return instructions;
 }
 
+Command compile_again(const Record& unit, const fs::path& object) {
+  Command command = {.arguments = {clang_path(Language::C)}, .folder = unit.folder};
+  // It may have gone since, or be on another machine.
+  if (std::error_code ignored; !fs::is_directory(command.folder, ignored))
+    command.folder = fs::path(unit.bitcode).parent_path();
+  command.arguments.append_range(unit.arguments);
+  command.arguments.append_range(
+      std::array<std::string, 5>{"-o", object, "-x", "ir", unit.bitcode});
+  return command;
+}
+
 std::optional<Launched> launch_server(const Record& unit, const Setup& setup, const Stop& stop) {
   auto ends = Channel::pair();
   if (!ends) return {};
   Channel control = std::move(ends->first);
-  Command command{.arguments = {clang_path(Language::C)},
-                  .environment = {{kServeVariable, "1"}, {"GLIBC_TUNABLES", kFastMalloc}},
-                  .folder = unit.folder,
-                  .log = "/dev/null",
-                  .inherited = ends->second.descriptor()};
-  command.arguments.insert(command.arguments.end(), unit.arguments.begin(), unit.arguments.end());
-  command.arguments.insert(command.arguments.end(), {"-o", "-", "-x", "ir", unit.bitcode});
+  Command command = compile_again(unit, "-");
+  command.environment = {{kServeVariable, "1"}, {"GLIBC_TUNABLES", kFastMalloc}};
+  command.log = "/dev/null";
+  command.inherited = ends->second.descriptor();
   auto process = Process::start(command);
   ends = failure("closed");
   if (!process || !control.send(setup)) return {};

@@ -12,6 +12,9 @@ using Stop = std::function<bool()>;
 // In the function and in what it inlines.
 size_t instructions_in(const Survey& survey, const PriceRequest& request);
 
+// Compiles the unit again, from its bitcode.
+Command compile_again(const Record& unit, const fs::path& object);
+
 struct Launched {
   Process process;
   Channel control;

@@ -6,6 +6,8 @@
 namespace hone {
 namespace {
 
+constexpr int kPassesAfterFault = 3;
+
 Recipes recipes_of(const Findings& findings) {
   Recipes recipes;
   for (const auto& [input, finding] : findings) {
@@ -13,8 +15,6 @@ Recipes recipes_of(const Findings& findings) {
   }
   return recipes;
 }
-
-std::string shown(const Record& record) { return fs::proximate(record.source).string(); }
 
 class Settlement {
  public:
@@ -28,7 +28,7 @@ class Settlement {
   Result<std::vector<std::string>> run() {
     do {
       const std::string fault = HONE_TRY(replay(recipes_of(findings_)));
-      if (fault.empty()) continue;
+      if (fault.empty() || HONE_TRY(was_by_chance())) continue;
       HONE_CHECK(bisect(fault));
       const std::string again = HONE_TRY(replay(recipes_of(findings_)));
       if (!again.empty()) return failure("with recipes that passed before, {}", again);
@@ -48,12 +48,31 @@ class Settlement {
   Result<std::string> replay(const Recipes& recipes) {
     Build::Outcome outcome = HONE_TRY(build_.replay({.recipes = recipes}));
     for (Record& record : outcome.records) {
+      // Such as for want of memory. It says nothing against the recipe.
+      if (!record.skipped.empty() && recipes.empty() && is_tuned(record.source))
+        return failure("{}: cannot be tuned any more, since {}", shown(record), record.skipped);
+      if (!record.skipped.empty() && is_tuned(record.source) && outcome.fault.empty())
+        outcome.fault = formatted("the build failed: {}", record.skipped);
       if (!recorded_.contains(record.input)) changed_sources_.insert(record.source);
       const auto recipe = recipes.find(record.input);
       built_[record.input] = {.recipe = recipe == recipes.end() ? Recipe{} : recipe->second,
                               .object = std::move(record.object)};
     }
     return outcome.fault;
+  }
+
+  bool is_tuned(const std::string& source) const {
+    return std::ranges::any_of(std::views::values(recorded_), [&](const Record* record) {
+      return record->source == source && record->object.program != 0;
+    });
+  }
+
+  // A build or a check may have been killed. One pass would not clear a recipe that fails at times.
+  Result<bool> was_by_chance() {
+    for (int pass = 0; pass < kPassesAfterFault; ++pass) {
+      if (!HONE_TRY(replay(recipes_of(findings_))).empty()) return false;
+    }
+    return true;
   }
 
   Result<> bisect(const std::string& fault) {

@@ -4,9 +4,10 @@
 #include <condition_variable>
 
 #include "recipe/lookup.h"
+#include "recipe/notes.h"
 #include "support/progress.h"
 #include "tune/entries.h"
-#include "tune/groups.h"
+#include "tune/jobs.h"
 #include "tune/kept.h"
 #include "tune/rewrites.h"
 #include "tune/settle.h"

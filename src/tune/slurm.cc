@@ -5,6 +5,7 @@
 #include <cmath>
 #include <thread>
 
+#include "compile/arguments.h"
 #include "support/interrupt.h"
 #include "support/process.h"
 #include "support/progress.h"
@@ -42,8 +43,7 @@ Result<std::string> Cluster::slurm(std::vector<std::string> arguments) const {
   const fs::path log = folder_ / formatted("slurm-{}.log", getpid());
   const std::string program = arguments[0];
   const Command command = {.arguments = std::move(arguments), .folder = folder_, .log = log};
-  if (HONE_TRY(HONE_TRY(Process::start(command)).wait()) != 0)
-    return failure("{} failed{}", program, tail_of(log));
+  if (HONE_TRY(run_to_end(command)) != 0) return failure("{} failed{}", program, tail_of(log));
   return read_file(log);
 }
 

@@ -1,6 +1,10 @@
 #include "tune/tune.h"
 
-#include "support/process.h"
+#include <unistd.h>
+
+#include <cstring>
+
+#include "recipe/lookup.h"
 #include "tune/size.h"
 #include "tune/speed/speed.h"
 
@@ -23,8 +27,9 @@ void note_other_goal(const Lock& earlier, TuneResult& result) {
 }  // namespace
 
 Result<TuneResult> tune(const TuneOptions& options) {
-  const std::string named = environment("HONE_LOCK");
-  const fs::path lock = named.empty() ? resolved(".") / kLockName : resolved(named);
+  const fs::path lock = named_lock().value_or(resolved(".") / kLockName);
+  if (access(lock.parent_path().c_str(), W_OK) != 0)
+    return failure("{}: cannot write: {}", lock.string(), std::strerror(errno));
   // The file must be there for the build to list it among its dependencies.
   const bool existed = is_file(lock);
   Lock earlier;

@@ -147,7 +147,7 @@ bool UnitSearch::choose_start(const Allowance& allowance) {
   const bool guessed = earlier_trials() == 0 && state_.trials == 0;
   if (!state_.best.recipe.empty() && !guessed) return begin(state_.best.recipe.start, allowance);
   for (; failed_starts_ < pool::seed_starts().size(); ++failed_starts_) {
-    const Choices start = start_sparing(pool::seed_starts()[failed_starts_], pinned_);
+    const Choices start = start_for(record_, pool::seed_starts()[failed_starts_], pinned_);
     const bool begun = begin(start, allowance);
     if (allowance.out_of_time()) return begun;
     if (!begun) continue;

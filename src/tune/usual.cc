@@ -10,9 +10,9 @@ constexpr uint64_t kLeastBytes = 300;
 
 }  // namespace
 
-Choices start_sparing(Choices start, const std::set<std::string>& shared) {
+Choices start_for(const Record& unit, Choices start, const std::set<std::string>& shared) {
   if (!shared.empty()) std::erase(start, pool::named(pool::starts(), "merge-functions")[0]);
-  return start;
+  return pool::admitted_start(std::move(start), unit.target, unit.object.program != 0);
 }
 
 void keep_whole(Recipe& recipe, const std::string& shared) {
@@ -25,7 +25,7 @@ void keep_whole(Recipe& recipe, const std::string& shared) {
 
 Recipe guess_recipe(const Record& unit, const std::set<std::string>& shared) {
   const pool::Target target = targets::kind_of(unit.target);
-  Recipe recipe{.start = start_sparing(pool::unsearched_start(), shared),
+  Recipe recipe{.start = start_for(unit, pool::unsearched_start(), shared),
                 .settings = pool::usual_module_settings(target),
                 .functions = {}};
   const Choices settings = pool::usual_function_settings(target);

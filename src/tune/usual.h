@@ -6,8 +6,8 @@
 
 namespace hone {
 
-// Merging would give a unit a private copy of a shared function.
-Choices start_sparing(Choices start, const std::set<std::string>& shared);
+// What suits the unit. Merging would give it a private copy of a shared function.
+Choices start_for(const Record& unit, Choices start, const std::set<std::string>& shared);
 
 // What is outlined from a shared function would stay behind when the linker drops the function.
 void keep_whole(Recipe& recipe, const std::string& shared);

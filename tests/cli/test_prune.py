@@ -42,6 +42,22 @@ class PassesTest(ProjectTest):
         self.shell(f"hone-cc -fhone-prune {arguments}")
         self.assertTrue(self.bytes_of(output) == clangs)
 
+    def test_assembly_that_defines_a_label_is_not_copied(self) -> None:
+        self.write(
+            "label.c",
+            "long sum(const long* values, unsigned long size, unsigned long count) {\n"
+            "  long total = 0;\n"
+            "  for (unsigned long at = 0; at < count; at++) {\n"
+            "    if (at >= size) __builtin_trap();\n"
+            '    __asm__ volatile("only_once: nop");\n'
+            "    total += values[at];\n"
+            "  }\n"
+            "  return total;\n"
+            "}\n",
+        )
+        self.shell("hone-cc -O2 -fno-unroll-loops -fhone-prune -c label.c")
+        self.assertEqual(self.shell("llvm-nm-22 label.o").stdout.count("only_once"), 1)
+
     def test_nothing_changes_where_nothing_is_proved(self) -> None:
         self.assert_pruning_changes_nothing("-O0 -c checked.c", "checked.o")
         self.assert_pruning_changes_nothing("-O3 -c main.c", "main.o")

@@ -1,4 +1,4 @@
-"""The outliner, the packed unwind tables and IPRA keep x86-64 programs working."""
+"""Hone's machine passes and IPRA keep x86-64 programs working."""
 
 import re
 
@@ -30,6 +30,40 @@ class OutlinerTest(ProjectTest):
         self.tune_until_smaller("hone-c++ -Oz -mfunction-return=thunk-extern -c repeats.cc")
         # One is in the inline assembly.
         self.assertEqual(self.shell("llvm-objdump-22 -d repeats.o").stdout.count("\tretq"), 1)
+
+
+class FrameTest(ProjectTest):
+    def code_of(self, flags: str) -> str:
+        command = f"hone-cc -Oz {flags} frames.c -o program"
+        self.start_afresh()
+        expected = self.shell(f"{with_clang(command)} && ./program").stdout
+        self.assertIn("misaligned 0", expected)
+        self.tune_until_smaller(command)
+        self.assertEqual(self.shell("./program").stdout, expected)
+        return self.shell("llvm-objdump-22 -d --no-show-raw-insn program").stdout
+
+    def test_calls_are_nested_only_where_nothing_unwinds(self) -> None:
+        for flags, nests in ((_SYNCHRONOUS, True), (f"{_SYNCHRONOUS} -g", False), ("", False)):
+            with self.subTest(flags):
+                outlined = re.findall(r"<OUTLINED_FUNCTION_\d+>:\n(?:.+\n)+", self.code_of(flags))
+                self.assertTrue(outlined)
+                self.assertEqual(any("\tcallq" in each for each in outlined), nests)
+
+    def test_prologues_are_shared_and_moves_go_by_the_stack(self) -> None:
+        code = self.code_of(_SYNCHRONOUS)
+        self.assertRegex(code, r"<OUTLINED_FUNCTION_\d+>:\n.*popq\t%rax\n.*pushq")
+        self.assertRegex(code, r"pushq\t%r\D+\n.*popq\t%rdi")
+
+    def test_other_frames(self) -> None:
+        for flags in ("-fno-omit-frame-pointer", "-fstack-protector-all", "-fcf-protection"):
+            with self.subTest(flags):
+                self.code_of(f"{_SYNCHRONOUS} -flto {flags}")
+
+    def test_only_a_program_finds_the_c_library_at_its_start(self) -> None:
+        self.assertNotIn("printf@plt", self.code_of("-flto"))
+        self.assertIn("printf@plt", self.code_of("-flto -Wl,-z,lazy"))
+        self.tune_until_smaller("hone-cc -Oz -flto -fPIC -shared frames.c -o library.so")
+        self.assertIn("printf@plt", self.shell("llvm-objdump-22 -d library.so").stdout)
 
 
 class UnwindTableTest(ProjectTest):

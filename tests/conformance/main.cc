@@ -7,10 +7,11 @@
 #include "assembly/source.h"
 #include "checks.h"
 #include "cli/common.h"
-#include "compile/driver.h"
+#include "compile/tools.h"
 #include "native.h"
 #include "support/format.h"
 #include "support/parallel.h"
+#include "support/targets.h"
 #include "term/batch.h"
 
 namespace hone::conformance {
@@ -90,7 +91,7 @@ Result<Exit> run(const Options& options) {
   const targets::Entry* target = targets::find(options.target);
   if (target == nullptr || target->is_simulated())
     return bad_input("there is no CPU or emulator for {}", options.target);
-  const bool is_host = assembly::is_host(target->triple);
+  const bool is_host = !targets::is_emulated(target->triple);
   assembly::Cpu cpu =
       is_host ? assembly::host_cpu()
               : HONE_TRY(assembly::chosen_cpu(clang_path(Language::C),

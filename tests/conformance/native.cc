@@ -3,8 +3,9 @@
 #include <cstring>
 #include <fstream>
 
-#include "compile/driver.h"
+#include "compile/tools.h"
 #include "support/process.h"
+#include "support/targets.h"
 
 namespace hone::conformance {
 namespace {
@@ -39,7 +40,7 @@ std::string program(std::span<const Sample> samples, const assembly::Assembler& 
 Result<Runner> Runner::create(const targets::Entry& target, const fs::path& probe) {
   Runner made(HONE_TRY(TemporaryFolder::create()), HONE_TRY(read_file(probe)));
   made.clang_ = {clang_path(Language::C), formatted("--target={}", target.triple), "-fno-pie"};
-  if (!assembly::is_host(target.triple)) made.emulator_ = {std::string(target.emulator)};
+  if (targets::is_emulated(target.triple)) made.emulator_ = {std::string(target.emulator)};
   const fs::path source = HONE_ROOT "/tests/conformance/runner.c";
   HONE_CHECK(execute(made.clang_, {"-O2", "-c", source, "-o", made.folder_.path() / "runner.o"}));
   return made;

@@ -41,13 +41,17 @@ class Subject:
         return self.link_and_run(name, seconds)
 
     def link_and_run(self, name: str, seconds: int) -> Behaviour:
-        """Turns NAME.o into NAME, and leaves its output in NAME.out."""
+        """Turns NAME.o into NAME, unless a recipe has linked it. Its output goes to NAME.out."""
         folder, program, target = self.shell.folder, self.program, self.target
         linker = target.linker or [program.clang, *self.flags]
         libraries = [*program.libraries, *target.libraries]
-        linked = self.shell.run([*linker, f"{name}.o", *libraries, "-o", name])
-        if linked.status != 0:
-            return Behaviour(None, summary=f"does not link ({linked.complaint()})")
+        code = folder / f"{name}.o"
+        if code.exists() or not (folder / name).exists():
+            linked = self.shell.run([*linker, code.name, *libraries, "-o", name])
+            if linked.status != 0:
+                return Behaviour(None, summary=f"does not link ({linked.complaint()})")
+        else:
+            code = folder / name
 
         for file, content in program.files.items():
             (folder / f"{file}.in").write_bytes(content)
@@ -56,7 +60,7 @@ class Subject:
         results = [folder / file for file in program.files]
         output = ran.stdout + b"".join(path.read_bytes() for path in results if path.exists())
         (folder / f"{name}.out").write_bytes(output)
-        object_digest = digest((folder / f"{name}.o").read_bytes())
+        object_digest = digest(code.read_bytes())
         return Behaviour(ran.status, digest(output), object_digest, describe(ran.status))
 
     def reference(self, cache: Path) -> Behaviour:

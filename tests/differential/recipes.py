@@ -62,6 +62,29 @@ def scrambled(folder: Path, goal: str) -> Recipe:
     return steps
 
 
+def everything(folder: Path, trials: int, target: Target) -> Recipe:
+    """Pruning and a search with rewrites, by turns with what cannot be combined."""
+    for_size, for_speed = tuned(folder, trials), scrambled(folder, "speed")
+
+    def steps(program: Program, flags: list[str]) -> list[Step]:
+        flags = [*flags, "-fhone-prune"]
+        way = program.seed % 5
+        if program.seed % 3 != 0:
+            flags.append("-fno-asynchronous-unwind-tables")
+        if way == 0:
+            return for_speed(program, [*flags, "-O3"])
+        if way == 1:
+            return for_size(program, [*flags, "-fhone-backend=check"])
+        (step,) = for_size(program, flags)
+        if way == 2 or target.linker:
+            return [step]
+        command = [word for word in step.command[:-2] if word != "-c"]
+        command += ["-flto", *program.libraries, *target.libraries, "-o", "p"]
+        return [Step(command, seconds=step.seconds)]
+
+    return steps
+
+
 def pruned(folder: Path, stages: str | None) -> Recipe:
     hone = _tool(folder, "hone")
     prune = "-fhone-prune" if stages is None else f"-fhone-prune={stages}"

@@ -28,7 +28,7 @@ from program import Program
 
 _BUILD = Path(__file__).resolve().parents[2] / "build"
 _PROGRAMS = ["csmith", "nests", "checks", "gcc", "gxx", "gzappend"]
-_RECIPES = ["tuned", "random", "speed", "prune", "passes", "backend", "orders"]
+_RECIPES = ["tuned", "random", "speed", "prune", "passes", "backend", "orders", "everything"]
 _LIBSTDCXX = {
     "x86-64": {"/usr/include/c++/12": "libstdc++-12-dev"},
     "aarch64": {"/usr/aarch64-linux-gnu/include/c++/12": "libstdc++-12-dev-arm64-cross"},
@@ -51,7 +51,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
     add("--stages", metavar="LIST", help="for --recipes prune (default: all)")
     add("--count", type=_natural, help="default 20, or 1 for gzappend; 0 is all of gcc or gxx")
     add("--first-seed", type=_natural, default=1)
-    add("--trials", type=_natural, default=20, help="for --recipes tuned (default 20)")
+    add("--trials", type=_natural, default=20, help="for each search (default 20)")
     add("--target", choices=targets.TARGETS, default="x86-64")
     add("--jobs", type=_natural, default=len(os.sched_getaffinity(0)), help="default: all cores")
     add("--hone", type=Path, default=_BUILD, metavar="DIR", help="where hone is (default build/)")
@@ -88,6 +88,8 @@ def _experiment(options: argparse.Namespace) -> Experiment:
         recipe = recipes.tuned(options.hone, options.trials)
     elif options.recipes in ("random", "speed"):
         recipe = recipes.scrambled(options.hone, "size" if options.recipes == "random" else "speed")
+    elif options.recipes == "everything":
+        recipe = recipes.everything(options.hone, options.trials, target)
     elif options.recipes == "prune":
         recipe = recipes.pruned(options.hone, options.stages)
     elif options.recipes in ("backend", "orders"):

@@ -75,8 +75,7 @@ Result<int> scramble(std::string_view goal, uint64_t seed,
   entry.recipe = *recipe;
   HONE_CHECK(write_atomically(lock, format_lock({entry})));
   const fs::path log = build.session() / "log";
-  Process compiler = HONE_TRY(Process::start({.arguments = command, .log = log}));
-  const int status = HONE_TRY(compiler.wait());
+  const int status = HONE_TRY(run_to_end({.arguments = command, .log = log}));
   const std::string said = read_file(log).value_or("");
   hone::print_text(stderr, said);
   return status != 0 && said.contains("Running pass \"polly\"") ? kRefused : status;

@@ -9,7 +9,7 @@
 namespace hone::search {
 namespace {
 
-constexpr Gene kSettings = 30;
+constexpr Gene kGuidedSettings = 30;
 
 bool has(const Genome& genome, Gene setting) {
   return std::ranges::binary_search(genome.settings, setting);
@@ -19,8 +19,8 @@ bool has(const Genome& genome, Gene setting) {
 Space toy_space() {
   Space space;
   space.step_priors = {0.5, 0.5, 0};
-  for (Gene setting = 0; setting < kSettings; ++setting) {
-    space.setting_priors.push_back(setting + 1 < kSettings ? 1 : 0);
+  for (Gene setting = 0; setting < kGuidedSettings; ++setting) {
+    space.setting_priors.push_back(setting + 1 < kGuidedSettings ? 1 : 0);
     space.setting_groups.push_back(setting - (setting % 3));
   }
   space.setting_families = space.setting_groups;
@@ -76,7 +76,7 @@ TEST_F(Guided, TriesTheMostPromisingFirst) {
 }
 
 TEST_F(Guided, TriesEachGeneOnceBeforeAnyTwice) {
-  const size_t genes = (kSettings - 1) + 2;
+  const size_t genes = (kGuidedSettings - 1) + 2;
   for (const size_t batch : {size_t{1}, genes}) {
     run(genes, batch);
     std::set<Hash> distinct;
@@ -138,7 +138,7 @@ TEST_F(Guided, KeepsWithinTheSpace) {
     ASSERT_EQ(groups.size(), genome.settings.size());
     ASSERT_TRUE(std::ranges::is_sorted(genome.settings));
     ASSERT_LE(genome.sequence.size(), space.max_length);
-    ASSERT_FALSE(has(genome, kSettings - 1));
+    ASSERT_FALSE(has(genome, kGuidedSettings - 1));
     ASSERT_EQ(std::ranges::count(genome.sequence, 2), 0);
   }
 }

@@ -1,4 +1,4 @@
-#include "compile/repeats.h"
+#include "compile/machine/repeats.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -41,6 +41,16 @@ TEST(Repeats, MustSaveBytes) {
 }
 
 TEST(Repeats, EndAtACall) { EXPECT_THAT(outlined("abCd|abCd"), ElementsAre("abC")); }
+
+TEST(Repeats, GoOnPastACallThatMayBeNested) {
+  const auto lengths = [](std::initializer_list<size_t> nested) {
+    std::vector<Token> tokens = tokens_of("abCde|abCde");
+    for (const size_t at : nested) tokens[at].nesting = 2;
+    return choose_repeats(tokens, kCosts).at(0).length;
+  };
+  EXPECT_EQ(lengths({2, 8}), 5);
+  EXPECT_EQ(lengths({2}), 3);
+}
 
 TEST(Repeats, MoveTheStackOnlyOnTheWayOut) {
   EXPECT_THAT(outlined("aPPR|aPPR"), ElementsAre("aPPR"));

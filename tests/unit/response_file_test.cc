@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "compile/driver.h"
+#include "compile/arguments.h"
 #include "helpers.h"
 #include "support/random.h"
 

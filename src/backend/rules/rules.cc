@@ -11,7 +11,7 @@ using machine::Syntax;
 
 namespace {
 
-constexpr size_t kMaxOperands = 10;
+constexpr size_t kMaxRuleOperands = 10;
 constexpr size_t kMaxOperations = 2000;
 
 // In a transfer, a shift by the width or more may give anything, and so may a real that is too
@@ -191,8 +191,8 @@ class Rules::Reader {
   }
 
   void read_form(Syntax& syntax, Form& form) {
-    if (syntax[0].parts.size() > kMaxOperands)
-      reject(syntax.at, "this has more than {} operands", kMaxOperands);
+    if (syntax[0].parts.size() > kMaxRuleOperands)
+      reject(syntax.at, "this has more than {} operands", kMaxRuleOperands);
     form.text = syntax[2].text;
     form.meaning.at = syntax.at;
     for (const Syntax& operand : syntax[0].parts) read_operand(operand, form);

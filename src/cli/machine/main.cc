@@ -1,4 +1,8 @@
 // hone-machine: the commands that work on machine code. `hone` runs it.
+#include <unistd.h>
+
+#include <csignal>
+
 #include "cli/machine/backend.h"
 #include "cli/machine/report.h"
 #include "cli/machine/rewrites.h"
@@ -25,6 +29,12 @@ std::optional<int> link_program(const std::vector<std::string>& arguments) {
 }  // namespace
 
 int main(int count, char** arguments) {
+  // For `hone verify`, failure would mean a difference.
+  static const hone::Exit on_fault = count > 1 && arguments[1] == std::string_view("verify")
+                                         ? hone::Exit::Undecided
+                                         : hone::Exit::Failed;
+  // Out of memory, LLVM, GMP and a thread each say so and abort.
+  std::signal(SIGABRT, [](int) { _exit(static_cast<int>(on_fault)); });
   try {
     if (const auto status = link_program({arguments + 1, arguments + count})) return *status;
     CLI::App app("The part of Hone that works on machine code.", "hone");
@@ -48,8 +58,6 @@ int main(int count, char** arguments) {
     hone::add_rules(app, action);
     return hone::run_app(app, action, static_cast<int>(own), arguments);
   } catch (const std::exception& error) {
-    // For `hone verify`, failure would mean a difference.
-    const bool verifies = count > 1 && arguments[1] == std::string_view("verify");
-    return hone::fail({error.what(), verifies ? hone::Exit::Undecided : hone::Exit::Failed});
+    return hone::fail({error.what(), on_fault});
   }
 }

@@ -11,11 +11,10 @@
 namespace hone {
 namespace {
 
-struct Arguments {
+struct ReportArguments {
   std::string html;
   std::string budget = "1m";
   bool json = false;
-  bool brief = false;
   bool check = false;
 };
 
@@ -79,9 +78,8 @@ void print_stale(const Report& report) {
              report.count_stale() == 0 ? "" : "; tune again, and commit it");
 }
 
-Result<Exit> run(const Arguments& arguments) {
-  const std::string named = environment("HONE_LOCK");
-  const auto lock = named.empty() ? nearest_lock(".") : resolved(named);
+Result<Exit> run(const ReportArguments& arguments) {
+  const auto lock = lock_here();
   if (!lock) {
     return bad_input(
         "there is no hone.lock in this folder or above it\n"
@@ -100,7 +98,7 @@ Result<Exit> run(const Arguments& arguments) {
   } else if (arguments.check) {
     print_stale(report);
   } else {
-    print_as_text(report, arguments.brief || !arguments.html.empty());
+    print_as_text(report, !arguments.html.empty());
   }
   if (interrupted()) return Exit::Interrupted;
   return arguments.check && report.count_stale() > 0 ? Exit::Failed : Exit::Done;
@@ -109,7 +107,7 @@ Result<Exit> run(const Arguments& arguments) {
 }  // namespace
 
 void add_report(CLI::App& app, Action& action) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ReportArguments>();
   CLI::App& command = *app.add_subcommand("report", kReportSummary);
   command
       .add_option("--html", arguments->html, "Write a page, with assembly and each step's worth")
@@ -118,7 +116,6 @@ void add_report(CLI::App& app, Action& action) {
                      "For compiling what the page shows (default: 1m)");
   command.add_flag("--check", arguments->check, "After a build: exit with 1 if an entry is stale");
   command.add_flag("--json", arguments->json, "Print one JSON object");
-  command.add_flag("--brief", arguments->brief, "Leave out the functions and recipes");
   command.footer(
       "Examples:\n"
       "  hone report --html report.html\n"

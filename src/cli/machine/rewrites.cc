@@ -4,6 +4,7 @@
 
 #include "compile/protocol.h"
 #include "recipe/lookup.h"
+#include "recipe/notes.h"
 #include "superopt/rules/discover.h"
 #include "superopt/rules/generalize.h"
 #include "superopt/rules/library.h"
@@ -111,14 +112,13 @@ Result<Exit> find(const Finding& arguments) {
 }
 
 Result<Exit> prove_lock(const std::string& given, bool json) {
-  const std::vector<fs::path> locks =
-      given.empty() ? locks_for("./any") : std::vector<fs::path>{given};
-  if (locks.empty() || !is_file(locks[0]))
+  const fs::path path = given.empty() ? lock_here().value_or("") : fs::path(given);
+  if (!is_file(path))
     return bad_input("there is no {} here; name one, or make one with hone tune",
                      given.empty() ? kLockName : given);
   std::map<std::string, std::map<std::string, std::string>>
       by_target;  // Each rule, with a file that uses it.
-  for (const Entry& entry : HONE_TRY(read_lock(locks[0]))) {
+  for (const Entry& entry : HONE_TRY(read_lock(path))) {
     for (const std::string& rule : entry.recipe.rewrites)
       by_target[entry.target].emplace(rule, entry.file);
   }

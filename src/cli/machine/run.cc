@@ -9,7 +9,7 @@
 namespace hone {
 namespace {
 
-struct Arguments {
+struct RunArguments {
   std::string file;
   std::string target;
   std::string description;
@@ -19,7 +19,7 @@ struct Arguments {
   bool json = false;
 };
 
-void add_shared(CLI::App& command, Arguments& arguments) {
+void add_shared(CLI::App& command, RunArguments& arguments) {
   command
       .add_option("--description", arguments.description,
                   "Use this description, and not the built-in one")
@@ -27,7 +27,7 @@ void add_shared(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the result as one JSON object");
 }
 
-Result<Exit> run(const Arguments& arguments) {
+Result<Exit> run(const RunArguments& arguments) {
   catch_interrupts();
   const backend::Target target =
       HONE_TRY(backend::Target::load(targets::kSimulated.name, arguments.description));
@@ -54,7 +54,7 @@ Result<Exit> run(const Arguments& arguments) {
   return Exit::Done;
 }
 
-Result<Exit> prove(const Arguments& arguments) {
+Result<Exit> prove_rules(const RunArguments& arguments) {
   const backend::Target target =
       HONE_TRY(backend::Target::load(arguments.target, arguments.description));
   const backend::Proofs proofs = prove_rules(
@@ -77,7 +77,7 @@ Result<Exit> prove(const Arguments& arguments) {
   return proofs.faults.empty() ? Exit::Done : Exit::Failed;
 }
 
-Result<Exit> list(const Arguments& arguments) {
+Result<Exit> list(const RunArguments& arguments) {
   const backend::Target target =
       HONE_TRY(backend::Target::load(arguments.target, arguments.description));
   print_text(stdout, order_text(*target.rules, target.name, written_order(*target.rules)));
@@ -87,7 +87,7 @@ Result<Exit> list(const Arguments& arguments) {
 }  // namespace
 
 void add_run(CLI::App& app, Action& action) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   CLI::App& command = *app.add_subcommand("run", kRunSummary);
   command.add_option("FILE", arguments->file, "ILOC, as from hone cc --target=iloc")->required();
   command.footer("Example: hone cc --target=iloc -O2 sum.c && hone run sum.iloc");
@@ -96,7 +96,7 @@ void add_run(CLI::App& app, Action& action) {
 }
 
 void add_rules(CLI::App& app, Action& action) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   CLI::App& command = *app.add_subcommand("rules", kRulesSummary)->require_subcommand(1);
   command.footer("Example: hone rules prove --target iloc --description mine.hone");
   CLI::App& proving =
@@ -113,7 +113,8 @@ void add_rules(CLI::App& app, Action& action) {
                    "Prove every combination of operand forms, and not just each form");
   proving.add_option("--only", arguments->only, "Prove the rules that have this in their names");
   proving.add_option("--budget", arguments->budget, "For each variant. Default: 20s");
-  proving.callback([&action, arguments] { action = [arguments] { return prove(*arguments); }; });
+  proving.callback(
+      [&action, arguments] { action = [arguments] { return prove_rules(*arguments); }; });
   listing.callback([&action, arguments] { action = [arguments] { return list(*arguments); }; });
 }
 

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cli/machine/ports.h"
-#include "compile/driver.h"
 #include "compile/flags.h"
+#include "compile/tools.h"
 #include "superopt/function.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
@@ -24,7 +24,7 @@ constexpr double kClosingSeconds = 0.2;
 constexpr size_t kLinesShown = 60;
 constexpr size_t kWidestColumn = 48;
 
-struct Arguments {
+struct SuperoptArguments {
   std::string file;
   std::string function;
   std::string output;
@@ -101,7 +101,7 @@ std::vector<std::string> column_of(const std::string& title, const Shown& shown,
   return column;
 }
 
-void print(const Arguments& arguments, const Outcome& outcome) {
+void print(const SuperoptArguments& arguments, const Outcome& outcome) {
   const size_t lines = std::max(outcome.before.lines.size(), outcome.after.lines.size());
   const auto left = column_of(outcome.origin.empty() ? "as given" : "clang " + outcome.origin,
                               outcome.before, lines);
@@ -121,18 +121,20 @@ void print(const Arguments& arguments, const Outcome& outcome) {
 }
 
 // It is better known before the search than after.
-Result<> check_output(const Arguments& arguments) {
+Result<> check_output(const SuperoptArguments& arguments) {
   const fs::path output = resolved(arguments.output);
   std::error_code ignored;
   if (fs::equivalent(output, arguments.file, ignored))
     return bad_input("-o {} would overwrite the input", arguments.output);
-  if ((fs::exists(output, ignored) && !is_file(output)) ||
-      access(output.parent_path().c_str(), W_OK) != 0)
+  if (fs::exists(output, ignored) && !is_file(output))
     return bad_input("-o {}: a file cannot be written there", arguments.output);
+  if (access(output.parent_path().c_str(), W_OK) != 0)
+    return bad_input("-o {}: a file cannot be written there: {}", arguments.output,
+                     std::strerror(errno));
   return {};
 }
 
-Result<Exit> run(const Arguments& arguments) {
+Result<Exit> run(const SuperoptArguments& arguments) {
   const auto began = Clock::now();
   superopt::Limits limits = {
       .goal = goals().at(arguments.goal), .trials = arguments.trials, .seed = arguments.seed};
@@ -171,7 +173,7 @@ Result<Exit> run(const Arguments& arguments) {
 }  // namespace
 
 void add_superopt(CLI::App& app, Action& action, const std::vector<std::string>& clang_flags) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<SuperoptArguments>();
   arguments->flags = clang_flags;
   CLI::App& command = *app.add_subcommand("superopt", kSuperoptSummary);
   command.add_option("FILE", arguments->file, "C, C++, LLVM IR or assembly")->required();

@@ -1,8 +1,8 @@
 #include "train/train.h"
 
 #include "cli/machine/backend.h"
-#include "compile/driver.h"
 #include "compile/flags.h"
+#include "compile/tools.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kUsualBudget = "2m";
 
-struct Arguments {
+struct TrainArguments {
   std::string target;
   std::string description;
   std::string goal = "speed";
@@ -50,7 +50,7 @@ Result<> sort_words(const std::vector<std::string>& given, train::Setup& setup) 
   return {};
 }
 
-void report(const Arguments& arguments, const train::Setup& setup, const train::Learnt& learnt,
+void report(const TrainArguments& arguments, const train::Setup& setup, const train::Learnt& learnt,
             std::string_view unit, const fs::path& output) {
   using train::total;
   if (arguments.json) {
@@ -90,7 +90,7 @@ void report(const Arguments& arguments, const train::Setup& setup, const train::
       learnt.after == learnt.before ? ", and none was better" : "", printable(output.string()));
 }
 
-Result<Exit> run(const Arguments& arguments, const std::vector<std::string>& given) {
+Result<Exit> run(const TrainArguments& arguments, const std::vector<std::string>& given) {
   train::Limits limits = {Clock::time_point::max(), arguments.trials.value_or(UINT64_MAX),
                           arguments.seed};
   if (!arguments.budget.empty() || !arguments.trials)
@@ -141,7 +141,7 @@ Result<Exit> run(const Arguments& arguments, const std::vector<std::string>& giv
 }  // namespace
 
 void add_train(CLI::App& app, Action& action, const std::vector<std::string>& programs) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TrainArguments>();
   CLI::App& command = *app.add_subcommand("train", kTrainSummary);
   command.footer(
       "After -- come the programs, each one source file with main, and any flags for clang.\n"

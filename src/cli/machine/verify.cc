@@ -5,7 +5,7 @@
 
 #include "assembly/source.h"
 #include "cli/machine/ports.h"
-#include "compile/driver.h"
+#include "compile/tools.h"
 #include "prove/prove.h"
 #include "support/format.h"
 #include "support/progress.h"
@@ -20,7 +20,7 @@ using Pair = std::array<Function, 2>;
 constexpr size_t kRowsShown = 24;
 constexpr double kGraceSeconds = 2;
 
-struct Arguments {
+struct VerifyArguments {
   std::array<std::string, 2> files;
   std::string function;
   Registers registers;
@@ -44,7 +44,7 @@ struct Report {
   std::vector<std::string> notes = {};
 };
 
-Result<machine::Interface> choose_interface(const Arguments& arguments,
+Result<machine::Interface> choose_interface(const VerifyArguments& arguments,
                                             const machine::Description& description,
                                             const Pair& pair, Report& report) {
   const auto& [first, second] = pair;
@@ -91,7 +91,7 @@ Result<Measure> measure(const assembly::Assembler& assembler, const Function& fu
   return result;
 }
 
-Result<Report> examine(const Arguments& arguments, Clock::time_point deadline) {
+Result<Report> examine(const VerifyArguments& arguments, Clock::time_point deadline) {
   decide::Effort effort = {deadline, usable_cores()};
   if (arguments.trace) effort.trace = [](std::string_view step) { print_line(stderr, "{}", step); };
   const auto toolchain = HONE_TRY(
@@ -165,7 +165,7 @@ Json as_json(const Report& report) {
   return object;
 }
 
-void print_difference(const Arguments& arguments, const prove::Counterexample& found) {
+void print_difference(const VerifyArguments& arguments, const prove::Counterexample& found) {
   const auto print_rest = [](size_t count) {
     if (count > kRowsShown) print_line("  and {} more, which --json lists", count - kRowsShown);
   };
@@ -185,7 +185,7 @@ void print_difference(const Arguments& arguments, const prove::Counterexample& f
   print_rest(found.differences.size());
 }
 
-void print(const Arguments& arguments, const Report& report) {
+void print(const VerifyArguments& arguments, const Report& report) {
   if (report.counterexample) {
     print_difference(arguments, *report.counterexample);
     for (const std::string& note : report.notes) print_line("{}", note);
@@ -202,7 +202,7 @@ void print(const Arguments& arguments, const Report& report) {
   }
 }
 
-Result<Exit> conclude(const Arguments& arguments, const Result<Report>& report,
+Result<Exit> conclude(const VerifyArguments& arguments, const Result<Report>& report,
                       Clock::time_point start) {
   if (!report && report.error().exit != Exit::Undecided) return std::unexpected(report.error());
   if (arguments.json) {
@@ -220,7 +220,7 @@ Result<Exit> conclude(const Arguments& arguments, const Result<Report>& report,
   return report->counterexample ? Exit::Failed : Exit::Done;
 }
 
-Result<Exit> run(const Arguments& arguments) {
+Result<Exit> run(const VerifyArguments& arguments) {
   const auto start = Clock::now();
   const auto deadline = later(start, HONE_TRY(parse_duration(arguments.budget)));
   auto report = std::async(std::launch::async, examine, arguments, deadline);
@@ -236,7 +236,7 @@ Result<Exit> run(const Arguments& arguments) {
 }  // namespace
 
 void add_verify(CLI::App& app, Action& action, const std::vector<std::string>& clang_flags) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<VerifyArguments>();
   arguments->flags = clang_flags;
   CLI::App& command = *app.add_subcommand("verify", kVerifySummary);
   command.add_option("A", arguments->files[0], "The original: C, C++, LLVM IR or assembly")

@@ -9,6 +9,22 @@ namespace hone {
 
 using namespace llvm;
 
+void CodePass::getAnalysisUsage(AnalysisUsage& usage) const {
+  usage.addRequired<MachineModuleInfoWrapperPass>();
+  usage.setPreservesAll();
+}
+
+bool CodePass::runOnModule(Module& module) {
+  MachineModuleInfo& code = getAnalysis<MachineModuleInfoWrapperPass>().getMMI();
+  std::vector<MachineFunction*> functions;
+  for (const Function& source : module) {
+    MachineFunction* function = code.getMachineFunction(source);
+    if (function != nullptr && !function->empty()) functions.push_back(function);
+  }
+  run(module, code, functions);
+  return true;
+}
+
 ArrayRef<MachineOperand> encoded(const MachineInstr& instruction) {
   return {instruction.operands_begin(), instruction.getDesc().getNumOperands()};
 }
@@ -59,7 +75,8 @@ bool is_hardened(const MachineFunction& function) {
   const targets::Entry* target = targets::find(cpu.getTargetTriple().str());
   return function.getFunction().hasFnAttribute(Attribute::FnRetThunkExtern) ||
          function.getFunction().hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
-         !targets::first_among(target->hardening, cpu.getFeatureString()).empty();
+         (target != nullptr &&
+          !targets::first_among(target->hardening, cpu.getFeatureString()).empty());
 }
 
 }  // namespace hone

@@ -2,11 +2,29 @@
 #pragma once
 
 #include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/MC/MCInst.h>
 
 #include "compile/llvm.h"
 
 namespace hone {
+
+// A pass on the machine code of all of a module's functions at once.
+class CodePass : public llvm::ModulePass {
+ public:
+  CodePass(char& id, llvm::StringRef name) : ModulePass(id), name_(name) {}
+
+  llvm::StringRef getPassName() const final { return name_; }
+  void getAnalysisUsage(llvm::AnalysisUsage& usage) const final;
+  bool runOnModule(llvm::Module& module) final;
+
+ protected:
+  virtual void run(llvm::Module& module, llvm::MachineModuleInfo& code,
+                   llvm::ArrayRef<llvm::MachineFunction*> functions) = 0;
+
+ private:
+  llvm::StringRef name_;
+};
 
 // The operands that are encoded.
 llvm::ArrayRef<llvm::MachineOperand> encoded(const llvm::MachineInstr& instruction);

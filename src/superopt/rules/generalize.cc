@@ -10,7 +10,7 @@ namespace {
 using machine::Instruction;
 using machine::kNoSymbol;
 
-constexpr double kProofSeconds = 5;
+constexpr double kGeneralProofSeconds = 5;
 constexpr uint64_t kNear = 64;
 
 // Calls `visit` with each integer that a symbol could stand for, its value, and whether it is an
@@ -107,7 +107,8 @@ class Generalizer {
 }  // namespace
 
 bool is_proved(const Repertoire& repertoire, const Rule& rule, Workspace& workspace) {
-  return replaces(repertoire, rule.from.code, rule.to, rule.from.live, workspace, kProofSeconds);
+  return replaces(repertoire, rule.from.code, rule.to, rule.from.live, workspace,
+                  kGeneralProofSeconds);
 }
 
 std::optional<Rule> generalize(const Repertoire& repertoire, Rule rule, Workspace& workspace) {

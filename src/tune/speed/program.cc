@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kMaxTargets = 24;
 // Of the instructions that ran, what makes a function hot, and what makes it lukewarm.
-constexpr double kHotShare = 0.015;
+constexpr double kHotPartShare = 0.015;
 constexpr double kLukewarmShare = 0.001;
 
 // An interrupt ends the programs that are running, which is no fault of the candidate's.
@@ -86,7 +86,7 @@ void SplitProgram::choose_targets() {
   Target others{.name = "(others)"};
   for (Target& target : all) {
     target.share = target.facts.work / total;
-    if (target.share >= kHotShare && targets_.size() < kMaxTargets) {
+    if (target.share >= kHotPartShare && targets_.size() < kMaxTargets) {
       targets_.push_back(std::move(target));
     } else if (target.share >= kLukewarmShare) {
       merge(others, target);

@@ -21,7 +21,7 @@ namespace {
 // Of the time for searching, the most that goes to other ways of inlining.
 constexpr double kStartsShare = 0.25;
 // A tuned build inlines more than the first one did.
-constexpr double kClosingBuilds = 1.5;
+constexpr double kConfirmingBuilds = 1.5;
 // The runs that are set aside for the confirmation, if they fit in this share of the budget.
 constexpr double kConfirmingRuns = 44;
 constexpr double kConfirmingShare = 0.1;
@@ -109,7 +109,7 @@ class SpeedTuning {
     const double least = 2.2 * Track::kLeastPairs * workload_.seconds();
     const double wanted = std::min(kConfirmingRuns * workload_.seconds(),
                                    kConfirmingShare * options_.budget_seconds.value_or(kUnlimited));
-    return 0.5 + (kClosingBuilds * build_.seconds()) + std::max(least, wanted);
+    return 0.5 + (kConfirmingBuilds * build_.seconds()) + std::max(least, wanted);
   }
 
   // What the lock file holds comes first, so that runs add up.

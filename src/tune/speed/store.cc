@@ -1,6 +1,7 @@
 #include "tune/speed/store.h"
 
 #include "recipe/lookup.h"
+#include "recipe/notes.h"
 
 namespace hone {
 Result<Stored> read_stored(const fs::path& lock, std::span<const Record> records) {

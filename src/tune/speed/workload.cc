@@ -11,13 +11,14 @@
 #include "search/statistics.h"
 #include "support/interrupt.h"
 #include "support/process.h"
+#include "support/targets.h"
 #include "tune/build.h"
 #include "tune/speed/sampler.h"
 
 namespace hone {
 namespace {
 
-constexpr double kLeastSeconds = 0.02;
+constexpr double kShortestRun = 0.02;
 constexpr size_t kCalibrationRuns = 3;
 constexpr double kSamplesInRun = 4000;
 constexpr double kLeastSamplePeriod = 50e-6;
@@ -85,7 +86,7 @@ Workload::Workload(std::string command, fs::path session)
       watchdog_([this] { end_strays(session_); }) {}
 
 void Workload::set_target(const std::string& triple, std::span<const std::string> arguments) {
-  if (!is_emulated(triple)) return;
+  if (!targets::is_emulated(triple)) return;
   emulated_ = triple;
   for (size_t at = 1; at < arguments.size(); ++at) {
     if (arguments[at - 1] == "-target-cpu") cpu_ = arguments[at];
@@ -185,11 +186,11 @@ Result<> Workload::calibrate(const Paths& outputs, double seconds_left) {
     times.push_back(next.wall_seconds);
   }
   seconds_ = search::median(times);
-  if (seconds_ >= kLeastSeconds) return {};
+  if (seconds_ >= kShortestRun) return {};
   return bad_input(
       "the --run command is too short to time: it takes {:.1f} ms, and the least is {:.0f} ms\n"
       "Give it a larger input: 0.1 to 1 s is best.",
-      1000 * seconds_, 1000 * kLeastSeconds);
+      1000 * seconds_, 1000 * kShortestRun);
 }
 
 std::unexpected<Error> varies(const std::string& fault) {

@@ -1,6 +1,8 @@
 #include "instructions.h"
 
 #include <llvm/CodeGen/MachineInstrBuilder.h>
+#include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetLowering.h>
 #include <llvm/CodeGen/TargetRegisterInfo.h>
 #include <llvm/MC/MCContext.h>
@@ -13,8 +15,7 @@ using namespace llvm;
 namespace {
 
 constexpr int kReturnAddressBytes = 8;
-// An address is five operands: base, scale, index, displacement and segment.
-constexpr unsigned kDisplacement = 3;
+constexpr int kExpansionBytes = 16;
 
 struct Transfer {
   StringRef call;
@@ -29,7 +30,50 @@ bool is_nameable_anywhere(const GlobalValue& global) {
   return !global.isThreadLocal() && !(global.hasLocalLinkage() && global.hasComdat());
 }
 
+const StringMap<unsigned>& opcodes_of(const MCInstrInfo& table) {
+  static const StringMap<unsigned> opcodes = [&] {
+    StringMap<unsigned> all(table.getNumOpcodes());
+    for (unsigned opcode = 0; opcode < table.getNumOpcodes(); ++opcode)
+      all[table.getName(opcode)] = opcode;
+    return all;
+  }();
+  return opcodes;
+}
+
 }  // namespace
+
+MCRegister register_named(const TargetRegisterInfo& registers, StringRef name) {
+  for (unsigned number = 1; number < registers.getNumRegs(); ++number) {
+    if (registers.getName(number) == name) return number;
+  }
+  reportFatalUsageError("hone: this LLVM has no register " + name);
+}
+
+ArrayRef<MachineOperand> address_of(const MachineInstr& instruction) {
+  const auto kinds = instruction.getDesc().operands();
+  const StringRef name =
+      instruction.getMF()->getSubtarget().getInstrInfo()->getName(instruction.getOpcode());
+  const size_t first = name.starts_with("LEA64") ? 1
+                                                 : std::ranges::find(kinds, MCOI::OPERAND_MEMORY,
+                                                                     &MCOperandInfo::OperandType) -
+                                                       kinds.begin();
+  if (first + kSegment >= kinds.size()) return {};
+  return encoded(instruction).slice(first, kSegment + 1);
+}
+
+bool may_compact(const MachineFunction& function) {
+  const Function& source = function.getFunction();
+  return !source.hasOptNone() && !source.hasFnAttribute(Attribute::Naked) &&
+         !source.hasFnAttribute("split-stack") &&
+         source.getCallingConv() != CallingConv::X86_INTR &&
+         function.getTarget().getTargetTriple().isOSBinFormatELF() &&
+         !function.getTarget().getTargetTriple().isX32() && !function.hasInlineAsm() &&
+         !function.callsEHReturn() && !is_hardened(function);
+}
+
+bool uses_red_zone(MachineFunction& function) {
+  return !function.getSubtarget().getInstrInfo()->isFunctionSafeToOutlineFrom(function, true);
+}
 
 bool is_flags(const TargetRegisterInfo& registers, MCRegister number) {
   return StringRef(registers.getName(number)) == "EFLAGS";
@@ -43,11 +87,7 @@ Instructions::Instructions(const MachineFunction& any)
       any_address_(MCSymbolRefExpr::create(any.getContext().createTempSymbol(), any.getContext())),
       stack_pointer_(
           any.getSubtarget().getTargetLowering()->getStackPointerRegisterToSaveRestore()),
-      opcodes_(table_.getNumOpcodes()) {
-  for (unsigned opcode = 0; opcode < table_.getNumOpcodes(); ++opcode) {
-    opcodes_[name_of(opcode)] = opcode;
-  }
-}
+      opcodes_(opcodes_of(table_)) {}
 
 const MCInstrDesc& Instructions::named(StringRef name) const {
   const auto found = opcodes_.find(name);
@@ -112,6 +152,37 @@ int Instructions::bytes(MCInst instruction) const {
   return static_cast<int>(code.size());
 }
 
+int Instructions::estimate(const MachineInstr& instruction) const {
+  const bool is_plain = instruction.getOpcode() > TargetOpcode::GENERIC_OP_END &&
+                        (!instruction.isPseudo() || instruction.isReturn());
+  const int size = is_plain ? bytes(with_one_symbol(instruction, any_address_)) : 0;
+  return size == 0 ? kExpansionBytes : size;
+}
+
+int Instructions::saving_by_stack(const MachineInstr& move) const {
+  const StringRef name = name_of(move.getOpcode());
+  const MachineFunction& function = *move.getMF();
+  // Asynchronous tables would grow by more than the code shrinks.
+  if (is_marked(move) || move.getFlag(MachineInstr::FrameDestroy) ||
+      function.getFunction().getUWTableKind() == UWTableKind::Async ||
+      function.getTarget().Options.ForceDwarfFrameSection)
+    return 0;
+  if (name == "MOV64mi32") {
+    const MachineOperand& value = encoded(move).back();
+    // The linker rewrites some thread-local accesses by their bytes.
+    const bool can = value.isImm() && isInt<8>(value.getImm()) && !move.hasOrderedMemoryRef() &&
+                     move.getOperand(kDisplacement).getTargetFlags() == 0;
+    return can ? 3 : 0;
+  }
+  const auto is_old = [&](const MachineOperand& operand) {
+    return registers_.getEncodingValue(operand.getReg()) < 8;
+  };
+  return name == "MOV64rr" && all_of(encoded(move), is_old) &&
+                 move.getOperand(0).getReg() != stack_pointer_
+             ? 1
+             : 0;
+}
+
 uint32_t Instructions::text_of(std::initializer_list<const MachineInstr*> instructions) {
   SmallString<128> text;
   const auto add = [&](auto... values) {
@@ -154,8 +225,37 @@ Token Instructions::describe(const MachineInstr& instruction) {
   if (role == Role::Plain && (!moved || uses_stack)) role = Role::Unwinds;
   return {.role = role,
           .text = text_of({&instruction}),
-          .bytes = size,
+          .bytes = size - saving_by_stack(instruction),
           .growth = moved ? bytes(*moved) - size : 0};
+}
+
+// With IPRA, callers keep values in what the function does not write now.
+bool Instructions::starts_with_scratch(const MachineFunction& function) const {
+  const Function& source = function.getFunction();
+  const MachineRegisterInfo& info = function.getRegInfo();
+  const auto is_written = [&](MCRegister part) {
+    return registers_.getRegSizeInBits(part, info) >= 32 && !info.def_empty(part);
+  };
+  return is_contained<unsigned>({CallingConv::C, CallingConv::Fast}, source.getCallingConv()) &&
+         !source.isVarArg() && !source.hasFnAttribute("no_caller_saved_registers") &&
+         function.front().pred_empty() &&
+         (info.getUsedPhysRegsMask().test(scratch()) ||
+          any_of(registers_.subregs_inclusive(scratch()), is_written));
+}
+
+Token Instructions::describe_opening(const MachineInstr& instruction) {
+  const StringRef name = name_of(instruction.getOpcode());
+  const bool makes_frame = instruction.getFlag(MachineInstr::FrameSetup) &&
+                           is_contained({"PUSH64r", "SUB64ri32", "MOV64rr"}, name);
+  const auto needs_scratch = [&](const MachineOperand& operand) {
+    return operand.isReg() && operand.getReg().isValid() &&
+           (operand.isDef() || !operand.isUndef()) &&
+           registers_.regsOverlap(operand.getReg(), scratch());
+  };
+  if ((!makes_frame && describe(instruction).role != Role::Plain) ||
+      any_of(instruction.operands(), needs_scratch))
+    return {};
+  return {.role = Role::Plain, .text = text_of({&instruction}), .bytes = estimate(instruction)};
 }
 
 bool Instructions::pushes_constant(const MachineInstr& instruction) const {
@@ -172,6 +272,35 @@ Token Instructions::describe_constant(const MachineInstr& push, const MachineIns
   const Token second = describe(pop);
   if (first.role == Role::Barrier || second.role == Role::Barrier) return {};
   return {.role = Role::Plain, .text = text_of({&push, &pop}), .bytes = first.bytes + second.bytes};
+}
+
+bool Instructions::names_stack(const MachineInstr& instruction) const {
+  return any_of(encoded(instruction), [&](const MachineOperand& operand) {
+    return operand.isReg() && operand.getReg().isValid() &&
+           registers_.regsOverlap(operand.getReg(), stack_pointer_);
+  });
+}
+
+// Under IPRA a mask may keep the upper part of a register and lose the lower.
+bool Instructions::loses_filler(const MachineInstr& call) const {
+  const auto loses_all = [&](const MachineOperand& mask) {
+    return mask.isRegMask() && all_of(registers_.subregs_inclusive(filler_),
+                                      [&](MCRegister part) { return mask.clobbersPhysReg(part); });
+  };
+  return any_of(call.operands(), loses_all) &&
+         none_of(call.all_defs(), [&](const MachineOperand& result) {
+           return result.getReg().isValid() && registers_.regsOverlap(result.getReg(), filler_);
+         });
+}
+
+void Instructions::append_call(MachineBasicBlock& block, const MachineInstr& call,
+                               bool align) const {
+  if (align) BuildMI(&block, DebugLoc(), named("PUSH64r")).addReg(filler_, RegState::Undef);
+  append_copy(block, call, /*called=*/false);
+  block.back().setDesc(call.getDesc());
+  // Later rounds leave it where it is.
+  block.back().setFlag(MachineInstr::NoMerge);
+  if (align) BuildMI(&block, DebugLoc(), named("POP64r"), filler_);
 }
 
 void Instructions::append_copy(MachineBasicBlock& block, const MachineInstr& original,

@@ -1,10 +1,13 @@
-// An outlined function is never on the stack below another: a call can only be its last
-// instruction, and becomes a jump. So it needs no frame, and exceptions do not pass through it.
+// A call at the end of a run becomes a jump. So an outlined function needs no frame, and exceptions
+// do not pass through it. A run has calls within it only where nothing can unwind the stack.
+#include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetFrameLowering.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 
+#include "compile/machine/arguments.h"
 #include "compile/machine/passes.h"
 #include "compile/protocol.h"
 #include "instructions.h"
@@ -18,17 +21,14 @@ namespace {
 // Later rounds find what outlined functions share, and what surrounds the calls to them.
 constexpr int kRounds = 3;
 constexpr int kUnwindEntryBytes = 20;
+constexpr int kCallBytes = 5;
+constexpr Align kStackAlignment = Align::Constant<16>();
 
 bool may_outline_from(MachineFunction& function) {
   const Function& source = function.getFunction();
-  // LLVM's own test refuses functions with data in the red zone, which a call would overwrite.
-  // Assembly may keep data there too.
-  return !source.hasSection() && !source.hasOptNone() && !source.hasFnAttribute("nooutline") &&
-         !source.hasFnAttribute(Attribute::Naked) && !source.hasFnAttribute("split-stack") &&
-         !source.hasFnAttribute("implicit-section-name") &&
-         source.getCallingConv() != CallingConv::X86_INTR && !function.exposesReturnsTwice() &&
-         !function.hasInlineAsm() && !function.callsEHReturn() && !is_hardened(function) &&
-         function.getSubtarget().getInstrInfo()->isFunctionSafeToOutlineFrom(function, true);
+  return may_compact(function) && !source.hasSection() && !source.hasFnAttribute("nooutline") &&
+         !source.hasFnAttribute("implicit-section-name") && !function.exposesReturnsTwice() &&
+         !uses_red_zone(function);
 }
 
 bool may_throw(const MachineInstr& call) {
@@ -51,8 +51,7 @@ void inherit_effects(const MachineInstrBuilder& call, const MachineInstr& outlin
   }
   for (const MachineOperand& operand : outlined.all_defs()) {
     // Most implicit ones only keep LLVM's books.
-    if (operand.isImplicit() && !goes_to_outlined(outlined) &&
-        !is_flags(registers, operand.getReg()))
+    if (operand.isImplicit() && !outlined.isCall() && !is_flags(registers, operand.getReg()))
       continue;
     written.push_back(operand.getReg());
     if (operand.getReg().isValid()) call.addReg(operand.getReg(), RegState::ImplicitDefine);
@@ -70,23 +69,70 @@ class Outlining {
           return function.getUWTableKind() == UWTableKind::Async;
         })) {}
 
-  bool round() {
+  void run() {
+    if (!unwinds_anywhere_) share_prologues();
+    read_all();
+    order_arguments(tokens_, pieces_);
+    for (int round = 0; round < kRounds; ++round) {
+      read_all();
+      const std::vector<Repeat> repeats = choose_repeats(
+          tokens_,
+          {.call = kCallBytes, .ret = 1, .function = unwinds_anywhere_ ? kUnwindEntryBytes : 0});
+      if (repeats.empty()) return;
+      for (const Repeat& repeat : repeats) {
+        const Function& outlined = make_function(repeat);
+        for (const uint32_t start : repeat.starts) replace(start, repeat.length, outlined);
+      }
+    }
+  }
+
+ private:
+  void read_all() {
     tokens_.clear();
     pieces_.clear();
     for (MachineFunction* function : functions_) {
       for (MachineBasicBlock& block : *function) read(block);
     }
-    const std::vector<Repeat> repeats = choose_repeats(
-        tokens_, {.call = 5, .ret = 1, .function = unwinds_anywhere_ ? kUnwindEntryBytes : 0});
-    for (const Repeat& repeat : repeats) {
-      const Function& outlined = make_function(repeat);
-      for (const uint32_t start : repeat.starts) replace(start, repeat.length, outlined);
-    }
-    return !repeats.empty();
   }
 
- private:
-  using Piece = SmallVector<MachineInstr*, 2>;  // The instructions of one token.
+  // Only equal beginnings get equal tokens, so a repeat starts where its functions do.
+  void read_prologues() {
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> beginnings;
+    for (MachineFunction* function : functions_) {
+      if (!instructions_.starts_with_scratch(*function)) continue;
+      uint32_t so_far = 0;
+      for (MachineInstr& instruction : function->front()) {
+        if (is_invisible(instruction)) continue;
+        Token token = instructions_.describe_opening(instruction);
+        if (token.role == Role::Barrier) break;
+        token.text = so_far =
+            beginnings.try_emplace({so_far, token.text}, beginnings.size() + 1).first->second;
+        tokens_.push_back(token);
+        pieces_.push_back({&instruction});
+      }
+      tokens_.emplace_back();
+      pieces_.emplace_back();
+    }
+  }
+
+  // A shared prologue holds its return address in a register while it makes its caller's frame.
+  void share_prologues() {
+    read_prologues();
+    if (tokens_.empty()) return;
+    for (const Repeat& repeat : choose_repeats(tokens_, {.call = kCallBytes, .ret = 3})) {
+      const auto run = ArrayRef(pieces_).slice(repeat.starts[0], repeat.length);
+      MachineBasicBlock& block = make_empty_function(run[0][0]->getMF()->getFunction());
+      BuildMI(&block, DebugLoc(), instructions_.named("POP64r"), instructions_.scratch());
+      for (const Piece& piece : run) instructions_.append_copy(block, *piece[0], /*called=*/false);
+      BuildMI(&block, DebugLoc(), instructions_.named("PUSH64r")).addReg(instructions_.scratch());
+      BuildMI(&block, DebugLoc(), instructions_.named("RET64"));
+      for (const uint32_t start : repeat.starts) {
+        replace(start, repeat.length, block.getParent()->getFunction())
+            .addReg(instructions_.scratch(), RegState::ImplicitDefine)
+            .setMIFlag(MachineInstr::FrameSetup);
+      }
+    }
+  }
 
   // A push and a pop, each with its directive or both without.
   Piece constant_at(ArrayRef<MachineInstr*> rest) const {
@@ -105,6 +151,25 @@ class Outlining {
            directive.getOffset() == offset;
   }
 
+  // Behind a return address, a call needs a push and a pop to align the stack, unless it goes to
+  // outlined code that calls nothing.
+  std::optional<int> nesting_of(const MachineInstr& call) const {
+    const MachineFunction& function = *call.getMF();
+    if (function.isOutlined() || function.needsFrameMoves() ||
+        function.getFrameInfo().getMaxCallFrameSize() != 0 || reaches_frame(call) ||
+        function.getSubtarget().getFrameLowering()->getStackAlign() != kStackAlignment ||
+        function.getFrameInfo().getMaxAlign() > kStackAlignment)
+      return {};
+    if (goes_to_outlined(call) && none_of(call.operands(), std::mem_fn(&MachineOperand::isRegMask)))
+      return 0;
+    return instructions_.loses_filler(call) ? std::optional(2) : std::nullopt;
+  }
+
+  bool reaches_frame(const MachineInstr& instruction) const {
+    return instructions_.names_stack(instruction) ||
+           in_frame_.contains(outlined_callee(instruction));
+  }
+
   void read(MachineBasicBlock& block) {
     SmallVector<MachineInstr*, 64> visible;
     for (MachineInstr& instruction : block.instrs()) {
@@ -115,6 +180,7 @@ class Outlining {
       tokens_.push_back(piece.empty()
                             ? instructions_.describe(*rest[0])
                             : instructions_.describe_constant(*piece[0], *piece[piece.size() / 2]));
+      if (tokens_.back().role == Role::Call) tokens_.back().nesting = nesting_of(*rest[0]);
       pieces_.push_back(piece.empty() ? Piece{rest[0]} : std::move(piece));
     }
     tokens_.emplace_back();
@@ -155,7 +221,13 @@ class Outlining {
           .addCFIIndex(
               function.addFrameInst(MCCFIInstruction::createAdjustCfaOffset(nullptr, offset)));
     };
-    for (const Piece& piece : ArrayRef(pieces_).slice(start, repeat.length)) {
+    for (uint32_t at = start; at < start + repeat.length; ++at) {
+      const Piece& piece = pieces_[at];
+      if (piece.size() == 1 && reaches_frame(*piece[0])) in_frame_.insert(&function.getFunction());
+      if (tokens_[at].role == Role::Call && at + 1 < start + repeat.length) {
+        instructions_.append_call(block, *piece[0], last != Role::Exit && tokens_[at].nesting > 0);
+        continue;
+      }
       instructions_.append_copy(block, *piece[0], /*called=*/last != Role::Exit);
       if (piece.size() == 1) continue;
       adjust(8);
@@ -166,7 +238,7 @@ class Outlining {
     return function.getFunction();
   }
 
-  void replace(uint32_t start, uint32_t length, const Function& outlined) {
+  MachineInstrBuilder replace(uint32_t start, uint32_t length, const Function& outlined) {
     const Role role = tokens_[start + length - 1].role;
     MachineInstr& last = *pieces_[start + length - 1].back();
     MachineFunction& function = *last.getMF();
@@ -190,6 +262,7 @@ class Outlining {
         instruction->eraseFromParent();
       }
     }
+    return call;
   }
 
   Module& module_;
@@ -199,31 +272,20 @@ class Outlining {
   bool unwinds_anywhere_;
   std::vector<Token> tokens_;
   std::vector<Piece> pieces_;
+  DenseSet<const Function*> in_frame_;  // Outlined functions that use their caller's slots.
   unsigned made_ = 0;
 };
 
-class Outliner : public ModulePass {
+class Outliner : public CodePass {
  public:
-  Outliner() : ModulePass(id) {}
+  Outliner() : CodePass(id, "Hone: outline") {}
 
-  StringRef getPassName() const override { return "Hone: outline"; }
-
-  void getAnalysisUsage(AnalysisUsage& usage) const override {
-    usage.addRequired<MachineModuleInfoWrapperPass>();
-    usage.setPreservesAll();
-  }
-
-  bool runOnModule(Module& module) override {
-    MachineModuleInfo& code = getAnalysis<MachineModuleInfoWrapperPass>().getMMI();
-    std::vector<MachineFunction*> functions;
-    for (const Function& source : module) {
-      MachineFunction* function = code.getMachineFunction(source);
-      if (function != nullptr && may_outline_from(*function)) functions.push_back(function);
-    }
-    if (functions.empty() || code.getTarget().getCodeModel() == CodeModel::Large) return false;
-    Outlining outlining(module, code, std::move(functions));
-    for (int round = 0; round < kRounds && outlining.round();) ++round;
-    return true;
+ protected:
+  void run(Module& module, MachineModuleInfo& code, ArrayRef<MachineFunction*> all) override {
+    std::vector<MachineFunction*> functions = all;
+    erase_if(functions, [](MachineFunction* function) { return !may_outline_from(*function); });
+    if (!functions.empty() && code.getTarget().getCodeModel() != CodeModel::Large)
+      Outlining(module, code, std::move(functions)).run();
   }
 
  private:

@@ -185,7 +185,7 @@ TEST(Windows, KeepTheRegistersOfHighBytes) {
 }
 
 TEST(Rules, TheStarterSetIsProvedAndSurvivesDamage) {
-  const Rules rules = Library(x86(), "size", {}).read();
+  const superopt::Rules rules = Library(x86(), "size", {}).read();
   ASSERT_GT(rules.size(), 10);
   uint64_t seed = 0;
   for (const std::string& text : rules) {

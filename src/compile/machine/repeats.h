@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace hone {
 enum class Role : uint8_t {
   Plain,
   Unwinds,  // Moves the stack pointer, so it can only be in a run that is jumped to.
-  Call,     // Ends a run, which jumps to the callee.
+  Call,     // At the end of a run it becomes a jump.
   Exit,     // Ends a run, which is jumped to.
   Barrier,
 };
@@ -20,7 +21,8 @@ struct Token {
   Role role = Role::Barrier;
   uint32_t text = 0;  // Equal for instructions that can stand in for each other.
   int bytes = 0;
-  int growth = 0;  // When it runs behind a return address.
+  int growth = 0;                   // When it runs behind a return address.
+  std::optional<int> nesting = {};  // If a call may also be within a run, what that adds.
 };
 
 struct OutliningCosts {

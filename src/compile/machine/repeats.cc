@@ -1,4 +1,4 @@
-#include "compile/repeats.h"
+#include "compile/machine/repeats.h"
 
 #include <algorithm>
 #include <numeric>
@@ -21,7 +21,7 @@ int saving(std::span<const Token> tokens, const Repeat& repeat, const OutliningC
   for (const Token& token : run) {
     if (called && token.role == Role::Unwinds) return 0;
     bytes += token.bytes;
-    if (called) overhead += token.growth;
+    if (called) overhead += token.growth + (&token == &run.back() ? 0 : token.nesting.value_or(0));
   }
   return (static_cast<int>(repeat.starts.size()) * (bytes - costs.call)) - bytes - overhead;
 }
@@ -45,9 +45,10 @@ std::vector<Repeat> all_repeats(std::span<const Token> tokens, const OutliningCo
       if (alike.size() < 2) continue;
       Repeat repeat{.length = shorter.length + 1, .starts = {alike.begin(), alike.end()}};
       if (saving(tokens, repeat, costs) > 0) found.push_back(repeat);
-      if (!ends_run(next(alike[0])) && repeat.length < kMaxLength) {
+      std::erase_if(repeat.starts,
+                    [&](uint32_t start) { return ends_run(next(start)) && !next(start).nesting; });
+      if (repeat.starts.size() > 1 && repeat.length < kMaxLength)
         pending.push_back(std::move(repeat));
-      }
     }
   }
   return found;
