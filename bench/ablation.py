@@ -4,13 +4,14 @@ Nothing is searched again, so the other choices cannot make up for the loss, and
 the missing ones may stop paying too. The figures are therefore upper bounds, and do not add up.
 """
 
+import os
 import re
 import shutil
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import builds
 import table
 import tuning
 
@@ -65,21 +66,25 @@ def read_lock(folder: Path) -> str:
 
 
 def replays(
-    tuned: Path, kinds: Mapping[str, Kind], settings: list[str]
-) -> Iterator[tuple[str, Path]]:
+    tuned: Path, kinds: Mapping[str, Kind], build: Callable[[Path], object], settings: list[str]
+) -> dict[str, Path]:
     """Builds a copy of the folder for each kind that its lock file has."""
     parent, lock = tuned.with_name("without"), read_lock(tuned)
     shutil.rmtree(parent, ignore_errors=True)
-    for name, kind in kinds.items():
-        if (edited := without(kind, lock)) == lock:
-            continue
-        folder = parent / re.sub(r"\W+", "-", name).strip("-")
-        shutil.copytree(tuned, folder, symlinks=True)
-        (folder / "hone.lock").write_text(edited)
-        builds.rebuild(settings, folder)
+
+    def replay(name: str) -> Path:
+        folder = shutil.copytree(
+            tuned, parent / re.sub(r"\W+", "-", name).strip("-"), symlinks=True
+        )
+        (folder / "hone.lock").write_text(without(kinds[name], lock))
+        build(folder)
         # A stale entry builds as with clang, which would credit this kind with the whole gain.
         tuning.run([*settings, "hone", "report", "--check"], folder)
-        yield name, folder
+        return folder
+
+    names = [name for name, kind in kinds.items() if without(kind, lock) != lock]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return dict(zip(names, pool.map(replay, names), strict=True))
 
 
 def summary(what: str, kinds: Mapping[str, Kind], ratios: Mapping[str, Mapping[str, float]]) -> str:

@@ -113,8 +113,13 @@ def tune(settings: list[str], budget: str, folder: Path) -> Tuned:
 def growth(program: Program, settings: list[str], tuned: Path, expected: str) -> dict[str, float]:
     """The size without each kind of choice, against the tuned size."""
     kinds = {**ablation.FOR_SIZE, **ablation.module_kinds(ablation.read_lock(tuned))}
+
+    def relink(folder: Path) -> None:
+        (folder / "program").unlink()
+        tuning.run([*settings, "make"], folder)
+
     ratios = {}
-    for name, folder in ablation.replays(tuned, kinds, settings):
+    for name, folder in ablation.replays(tuned, kinds, relink, settings).items():
         check_output(program, folder, expected)
         ratios[name] = size.loaded_size(folder / "program") / size.loaded_size(tuned / "program")
         shutil.rmtree(folder)

@@ -46,7 +46,9 @@ def settings(workload: Workload, options: argparse.Namespace) -> str:
 def slowdowns(tuned: Path, options: argparse.Namespace) -> dict[str, float]:
     """In a race of their own, so that the main one is the same with and without them."""
     environment = builds.hone_environment(options.hone, project.FLAGS)
-    folders = dict(ablation.replays(tuned, ablation.FOR_SPEED, environment))
+    folders = ablation.replays(
+        tuned, ablation.FOR_SPEED, lambda folder: builds.rebuild(environment, folder), environment
+    )
     if not folders:
         return {}
     timed = race.run({"hone": tuned, **folders}, "hone", options.rounds)

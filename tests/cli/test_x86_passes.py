@@ -66,6 +66,31 @@ class FrameTest(ProjectTest):
         self.assertIn("printf@plt", self.shell("llvm-objdump-22 -d library.so").stdout)
 
 
+class JumpTest(ProjectTest):
+    def test_branches_to_a_far_place_go_by_way_of_each_other(self) -> None:
+        steps = "".join(f"if (step({3 + 7 * n}) > limit + {n}) goto fail;\n" for n in range(80))
+        self.write(
+            "far.c",
+            "#include <stdio.h>\n"
+            "static volatile int total;\n"
+            "__attribute__((noinline)) int step(int by) { return total += by; }\n"
+            f'__attribute__((noinline)) int walk(int limit) {{\n{steps}return puts("all");\n'
+            'fail: return printf("%d\\n", total) + 1; }\n'
+            "int main(void) { for (int n = 0; n < 30000; n += 997) total = 0, walk(n); }\n",
+        )
+        for flags in ("", "-g", "-fbasic-block-sections=all"):
+            with self.subTest(flags):
+                command = f"hone-cc -Oz {flags} far.c -o program"
+                expected = self.shell(f"{with_clang(command)} && ./program").stdout
+                before = self.long_branches()
+                self.tune_until_smaller(command)
+                self.assertEqual(self.shell("./program").stdout, expected)
+                self.assertEqual(self.long_branches() < before / 4, "sections" not in flags)
+
+    def long_branches(self) -> int:
+        return len(re.findall(r": 0f 8. ", self.shell("llvm-objdump-22 -d program").stdout))
+
+
 class UnwindTableTest(ProjectTest):
     def rows_per_entry(self, flags: str) -> float:
         self.start_afresh()

@@ -18,6 +18,12 @@ namespace {
 // x86 numbers a condition and its opposite alike but for this bit.
 constexpr int64_t kOpposite = 1;
 
+// These passes come later, and would take a jump's operand for a block.
+bool is_laid_out_again(const TargetMachine& machine) {
+  return machine.getBBSectionsType() != BasicBlockSection::None || machine.Options.BBAddrMap ||
+         machine.Options.EnableMachineFunctionSplitter;
+}
+
 void aim(MachineInstr& jump, MCSymbol* label) {
   jump.getOperand(0).ChangeToMCSymbol(label);
   jump.getOperand(0).setOffset(0);
@@ -173,6 +179,7 @@ class JumpShortener : public CodePass {
  protected:
   void run(Module& /*module*/, MachineModuleInfo& code,
            ArrayRef<MachineFunction*> functions) override {
+    if (is_laid_out_again(code.getTarget())) return;
     std::vector<MachineBasicBlock*> outlined;
     for (MachineFunction* function : functions) {
       if (!may_compact(*function)) continue;
