@@ -73,9 +73,8 @@ def replays(
     shutil.rmtree(parent, ignore_errors=True)
 
     def replay(name: str) -> Path:
-        folder = shutil.copytree(
-            tuned, parent / re.sub(r"\W+", "-", name).strip("-"), symlinks=True
-        )
+        folder = parent / re.sub(r"\W+", "-", name).strip("-")
+        shutil.copytree(tuned, folder, symlinks=True)
         (folder / "hone.lock").write_text(without(kinds[name], lock))
         build(folder)
         # A stale entry builds as with clang, which would credit this kind with the whole gain.

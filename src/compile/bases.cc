@@ -36,6 +36,7 @@ MapVector<Value*, SmallVector<Access>> accesses_in(Function& function) {
       continue;
     Use& address = instruction.getOperandUse(isa<LoadInst>(instruction) ? 0 : 1);
     APInt offset(64, 0);
+    // NOLINTNEXTLINE(misc-const-correctness): the map's keys are not const.
     Value* base =
         address->stripAndAccumulateConstantOffsets(function.getDataLayout(), offset, true);
     if (is_movable(*base) && offset.isSignedIntN(31) && base->getType() == address->getType())

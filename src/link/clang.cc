@@ -157,7 +157,10 @@ Result<> with_clang(const fs::path& name, const Arguments& command) {
   const Arguments& linker = jobs->back();
   const auto output = std::ranges::find(linker, "-o");
   Program program = {.name = name, .output = linker.end() - output > 1 ? output[1] : "a.out"};
-  program.link_as_usual = [&] { return run({.arguments = linker}); };
+  // A linker that is killed leaves its temporary files.
+  program.link_as_usual = [&] {
+    return run({.arguments = linker, .environment = {{"TMPDIR", folder.path()}}});
+  };
   // Clang would see to it that no half of a program is left, for make to take as up to date.
   const auto discard = [&] {
     if (struct stat file = {}; stat(program.output.c_str(), &file) == 0 && S_ISREG(file.st_mode))

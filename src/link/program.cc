@@ -112,12 +112,12 @@ Result<> build_untuned(const Program& program, const std::string& reason) {
   return leave_record(program, record);
 }
 
-Result<> build(const Program& given, const fs::path& folder) {
-  Program program = given;
+Result<> build(Program program, const fs::path& folder) {
   // A tuner's first build needs both the usual program and the record, so it makes them at once.
   if (const fs::path session = environment(kSessionVariable);
       !session.empty() && is_file(session / kRecording))
-    program.link_as_usual = [usual = std::async(std::launch::async, given.link_as_usual).share()] {
+    program.link_as_usual = [usual =
+                                 std::async(std::launch::async, program.link_as_usual).share()] {
       return usual.get();
     };
   const fs::path object = folder / "program.o";

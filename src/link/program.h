@@ -23,7 +23,7 @@ struct Program {
 
 // Makes the output with its recipe, if one applies, and else as usual. In a tuner's build it leaves
 // a record. `folder` takes temporary files.
-Result<> build(const Program& program, const fs::path& folder);
+Result<> build(Program program, const fs::path& folder);
 
 // Makes the output as usual, and says why: to the tuner, or else as a warning.
 Result<> build_untuned(const Program& program, const std::string& reason);

@@ -18,8 +18,9 @@ Recipes recipes_of(const Findings& findings) {
 
 class Settlement {
  public:
-  Settlement(Build& build, const std::vector<Record>& records, Findings& findings)
-      : build_(build), findings_(findings) {
+  Settlement(Build& build, const std::vector<Record>& records, const Findings& stored,
+             Findings& findings)
+      : build_(build), stored_(stored), findings_(findings) {
     for (const Record& record : records) {
       if (findings.contains(record.input)) recorded_.try_emplace(record.input, &record);
     }
@@ -90,6 +91,16 @@ class Settlement {
     return {};
   }
 
+  // Unless a bisection found fault with it, nothing speaks against what the lock file had.
+  void take_back(Hash input, Finding& finding) {
+    const Finding earlier = revised_.contains(input) ? Finding() : stored_.at(input);
+    if (finding.recipe.empty() || finding.recipe == earlier.recipe) return;
+    notes_.push_back(formatted(
+        "{}: dropped its {}recipe, since running the build again did not compile the same code",
+        shown(*recorded_[input]), earlier.recipe.empty() ? "" : "new "));
+    finding = earlier;
+  }
+
   // True if a recipe had to go, so that the outputs need building again.
   bool take_real_sizes() {
     bool dropped = false;
@@ -101,13 +112,9 @@ class Settlement {
       // A recipe that the check has not seen at work is not known to pass it.
       const bool unsure = !seen && (build_.has_check() || revised_.contains(input) ||
                                     changed_sources_.contains(clangs.source));
-      if (!finding.recipe.empty() && (unsure || !improves_on(finding.object, clangs.object))) {
-        if (unsure) {
-          notes_.push_back(
-              formatted("{}: dropped its recipe, since running the build again "
-                        "did not compile the same code",
-                        shown(clangs)));
-        }
+      if (unsure) {
+        take_back(input, finding);
+      } else if (!finding.recipe.empty() && !improves_on(finding.object, clangs.object)) {
         finding.recipe = {};
         dropped = dropped || seen;
       }
@@ -117,6 +124,7 @@ class Settlement {
   }
 
   Build& build_;
+  const Findings& stored_;
   Findings& findings_;
   std::map<Hash, const Record*> recorded_;
   Findings built_;  // What each input's last compile used and gave.
@@ -128,8 +136,8 @@ class Settlement {
 }  // namespace
 
 Result<std::vector<std::string>> settle(Build& build, const std::vector<Record>& records,
-                                        Findings& findings) {
-  auto notes = Settlement(build, records, findings).run();
+                                        const Findings& stored, Findings& findings) {
+  auto notes = Settlement(build, records, stored, findings).run();
   if (!notes) build.outdate_all();
   return notes;
 }

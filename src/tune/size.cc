@@ -46,6 +46,7 @@ class Tuning {
     Build build = HONE_TRY(Build::create(options_.build, options_.check, result_.lock));
     records_ = HONE_TRY(record_units(build, result_.notes));
     HONE_CHECK(make_units());
+    stored_ = best_findings();
     HONE_CHECK(search(build));
     Findings findings = best_findings();
     // Nothing is saved that a check has yet to pass.
@@ -223,10 +224,10 @@ class Tuning {
     }
     if (rewriting_seconds_ > 0 && !interrupted()) HONE_CHECK(add_rewrites(build, findings));
     const ProgressLine progress([] { return "hone: building with the recipes"; });
-    auto notes = settle(build, records_, findings);
+    auto notes = settle(build, records_, stored_, findings);
     if (!notes && notes.error().exit == Exit::Interrupted) {
       if (!build.has_check()) return {};
-      notes = settle(build, records_, findings);
+      notes = settle(build, records_, stored_, findings);
     }
     for (std::string& note : HONE_TRY(std::move(notes))) result_.notes.push_back(std::move(note));
     HONE_CHECK(save(findings));
@@ -305,6 +306,7 @@ class Tuning {
   std::optional<Cluster> cluster_;
   Winners winners_;
   Timeline timeline_;
+  Findings stored_;
   Recipes saved_;
   double rewriting_seconds_ = 0;
   TuneResult result_;

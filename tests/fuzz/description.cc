@@ -28,10 +28,15 @@ void check(std::string_view text) {
     return bad_input("{}: there is no such file", path.string());
   };
   const auto loaded = machine::Description::load(kFile, read);
-  if (!loaded) return require_a_line(loaded.error(), kFile, text);
+  if (!loaded) {
+    require_a_line(loaded.error(), kFile, text);
+    return;
+  }
   const machine::Description& description = **loaded;
-  if (const auto checked = description.check(); !checked)
-    return require_a_line(checked.error(), kFile, text);
+  if (const auto checked = description.check(); !checked) {
+    require_a_line(checked.error(), kFile, text);
+    return;
+  }
   for (size_t index = 0; index < description.instructions.size(); ++index) {
     for (const machine::Shape& shape : description.shapes(index) | std::views::take(kShapesTried))
       try_out(shape);

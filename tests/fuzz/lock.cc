@@ -16,7 +16,10 @@ void check_lock(std::string_view text) {
   auto part = parse_lock(text, kFile, is_wanted);
   if (!part) require_a_line(part.error(), kFile, text);
   auto lock = parse_lock(text, kFile);
-  if (!lock) return require_a_line(lock.error(), kFile, text);
+  if (!lock) {
+    require_a_line(lock.error(), kFile, text);
+    return;
+  }
 
   const std::string written = format_lock(*lock);
   const auto again = parse_lock(written, kFile);

@@ -162,8 +162,8 @@ void order_arguments(ArrayRef<Token> tokens, ArrayRef<Piece> pieces) {
     if (token.role != Role::Call) continue;
     CallSite& site = by_callee[token.text].emplace_back(pieces[call][0]);
     for (size_t at = call;
-         at-- > 0 && tokens[at].role == Role::Plain && site.waiting.size() < kMostMoved;)
-      site.waiting.push_back(at);
+         at > 0 && tokens[at - 1].role == Role::Plain && site.waiting.size() < kMostMoved; --at)
+      site.waiting.push_back(at - 1);
   }
   for (auto& [callee, sites] : by_callee) Ordering(tokens, pieces).share(std::move(sites));
 }

@@ -18,9 +18,9 @@ bool CodePass::runOnModule(Module& module) {
   MachineModuleInfo& code = getAnalysis<MachineModuleInfoWrapperPass>().getMMI();
   std::vector<MachineFunction*> functions;
   for (const Function& source : module) {
-    MachineFunction* function = code.getMachineFunction(source);
-    if (function != nullptr && !function->empty()) functions.push_back(function);
+    functions.push_back(code.getMachineFunction(source));
   }
+  erase_if(functions, [](const MachineFunction* each) { return each == nullptr || each->empty(); });
   run(module, code, functions);
   return true;
 }

@@ -178,6 +178,10 @@ class Router {
     return goal >= 0 && is_in_reach(distance(from, starts_[goal]));
   }
 
+  int bytes_to(size_t from, int goal) const {
+    return reaches_goal(from, goal) ? kShortBytes : kLongBytes;
+  }
+
   // As the assembler does it.
   void relax() {
     for (bool has_grown = true; std::exchange(has_grown, false);) {
@@ -244,7 +248,7 @@ class Router {
     const bool can_split =
         piece.is_long() && piece.jump.goal == goal && piece.jump.condition != kAlways;
     if (!can_split && piece.kind != Kind::Gap) return 0;
-    const int growth = can_split ? 1 : (reaches_goal(at, goal) ? kShortBytes : kLongBytes);
+    const int growth = can_split ? 1 : bytes_to(at, goal);
     int gain = -growth;
     for (const size_t other : around(at)) {
       const Piece& user = pieces_[other];
@@ -264,7 +268,7 @@ class Router {
     if (worth(at, goal) <= 0) return false;
     Piece& piece = pieces_[at];
     piece.route.is_split = piece.kind == Kind::Jump;
-    piece.bytes = reaches_goal(at, goal) ? kShortBytes : kLongBytes;
+    piece.bytes = bytes_to(at, goal);
     piece.jump = {.condition = kAlways, .goal = goal};
     if (piece.kind == Kind::Gap) piece.kind = Kind::Island;
     place();
