@@ -34,6 +34,7 @@ class Settlement {
       const std::string again = HONE_TRY(replay(recipes_of(findings_)));
       if (!again.empty()) return failure("with recipes that passed before, {}", again);
     } while (take_real_sizes());
+    HONE_CHECK(prefer_stored());
     for (const auto& [input, finding] : findings_) {
       if (finding.recipe.empty() || built_.contains(input)) continue;
       notes_.push_back(
@@ -49,11 +50,13 @@ class Settlement {
   Result<std::string> replay(const Recipes& recipes) {
     Build::Outcome outcome = HONE_TRY(build_.replay({.recipes = recipes}));
     for (Record& record : outcome.records) {
-      // Such as for want of memory. It says nothing against the recipe.
-      if (!record.skipped.empty() && recipes.empty() && is_tuned(record.source))
-        return failure("{}: cannot be tuned any more, since {}", shown(record), record.skipped);
-      if (!record.skipped.empty() && is_tuned(record.source) && outcome.fault.empty())
+      if (const auto input = tuned_program(record.source); input && !record.skipped.empty()) {
+        // It has built like this before, so something else is amiss, such as too little memory.
+        if (!recipes.contains(*input) || recipes.at(*input) == stored_.at(*input).recipe)
+          return failure("{}: cannot be built with Hone now: {}", shown(record), record.skipped);
         outcome.fault = formatted("the build failed: {}", record.skipped);
+        build_.outdate_all();
+      }
       if (!recorded_.contains(record.input)) changed_sources_.insert(record.source);
       const auto recipe = recipes.find(record.input);
       built_[record.input] = {.recipe = recipe == recipes.end() ? Recipe{} : recipe->second,
@@ -62,10 +65,29 @@ class Settlement {
     return outcome.fault;
   }
 
-  bool is_tuned(const std::string& source) const {
-    return std::ranges::any_of(std::views::values(recorded_), [&](const Record* record) {
-      return record->source == source && record->object.program != 0;
-    });
+  std::optional<Hash> tuned_program(const std::string& source) const {
+    for (const auto& [input, record] : recorded_) {
+      if (record->source == source && record->object.program != 0) return input;
+    }
+    return {};
+  }
+
+  // What a bisection leaves of a recipe may be worse than the one that it was to replace.
+  Result<> prefer_stored() {
+    Findings earlier = findings_;
+    for (const Hash input : revised_) {
+      const ObjectFacts& clangs = recorded_[input]->object;
+      if (final_size(stored_.at(input).object, clangs) <
+          final_size(findings_[input].object, clangs))
+        earlier[input] = stored_.at(input);
+    }
+    if (recipes_of(earlier) == recipes_of(findings_)) return {};
+    if (HONE_TRY(replay(recipes_of(earlier))).empty()) {
+      findings_ = std::move(earlier);
+      return {};
+    }
+    const std::string fault = HONE_TRY(replay(recipes_of(findings_)));
+    return fault.empty() ? Result<>() : failure("with recipes that passed before, {}", fault);
   }
 
   // A build or a check may have been killed. One pass would not clear a recipe that fails at times.

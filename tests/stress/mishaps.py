@@ -162,7 +162,8 @@ class Mishaps(StressTest):
         with self.after(f"{what}\nexit status {finished.returncode}\n{finished.stderr[-1500:]}"):
             self.assert_nothing_is_lost()
             self.assertEqual(self.litter(), [])
-            file = r"(/\w|\w\.\w)"
+            # The linker's plugin names no file, with or without Hone.
+            file = r"(/\w|\w\.\w|IO failure on output stream)"
             self.assert_done_or_says(finished, rf"{file}.*{cause}|{cause}.*{file}")
 
     def fill(self, folder: Path, most_pages: int) -> None:

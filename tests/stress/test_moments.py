@@ -52,3 +52,14 @@ class MomentTest(mishaps.StressTest):
         check = "echo >> runs; [ $(wc -l < runs) != 2 ] || kill -9 $$"
         self.shell(f"{QUICK_TUNE} --check '{check}' -- make -s")
         self.assertLessEqual(self.report()["after"], after)
+
+    def test_a_new_recipe_that_fails_the_check_leaves_the_stored_one(self) -> None:
+        self.write("Makefile", LINK_TIME_MAKEFILE)
+        self.shell("make -s && cp program untuned")
+        after = self.tune("make", "--no-rewrites", trials=3)["after"]
+        check = "cmp -s program untuned || cmp -s program stored"
+        self.shell("cp program stored")
+        result = self.tune("make", f"--no-rewrites --check '{check}'", trials=100)
+        self.assertIn("dropped", " ".join(result["notes"]))
+        self.assertEqual(result["after"], after)
+        self.shell("make -s && cmp program stored")
