@@ -25,7 +25,10 @@ void check(std::string_view text) {
   static const auto iloc =
       machine::Description::load(HONE_ROOT "/targets/iloc/machine.hone", read_file).value();
   auto program = simulate::parse_program(*iloc, text, kFile);
-  if (!program) return require_a_line(program.error(), kFile, text);
+  if (!program) {
+    require_a_line(program.error(), kFile, text);
+    return;
+  }
 
   require(program->lines.size() == program->code.size(), "each operation has a line");
   require(program->main.value_or(0) <= program->code.size(), "main is in the code");
