@@ -24,7 +24,10 @@ bool write_all(const Descriptor& file, std::string_view content) {
   return true;
 }
 
-// A folder with files in it that nobody holds belongs to a run that was killed.
+constexpr const char* kMark = "held";
+
+// A folder that nobody holds belongs to a run that was killed, or to one that will make another.
+// Without the mark it may be the user's own, and goes only if it is empty.
 void remove_abandoned(const fs::path& parent) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(parent, ignored)) {
@@ -32,8 +35,9 @@ void remove_abandoned(const fs::path& parent) {
     const Descriptor folder(open(entry.path().c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     struct stat status{};
     if (folder && fstat(folder.get(), &status) == 0 && status.st_uid == getuid() &&
-        is_file(entry.path() / "held") && flock(folder.get(), LOCK_EX | LOCK_NB) == 0) {
-      fs::remove_all(entry.path(), ignored);
+        flock(folder.get(), LOCK_EX | LOCK_NB) == 0) {
+      if (is_file(entry.path() / kMark)) fs::remove_all(entry.path(), ignored);
+      rmdir(entry.path().c_str());
     }
   }
 }
@@ -123,11 +127,17 @@ Result<TemporaryFolder> TemporaryFolder::create() {
   const fs::path parent = fs::temp_directory_path(error);
   if (error) return failure("no folder for temporary files (see TMPDIR): {}", error.message());
   remove_abandoned(parent);
-  std::string name = resolved(parent / kTemporaryPrefix).string() + "XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) return failure("{}: {}", name, std::strerror(errno));
-  TemporaryFolder folder(name, HONE_TRY(lock_folder(name)));
-  HONE_CHECK(write_atomically(folder.path() / "held", ""));
-  return folder;
+  // Another run may take it for abandoned before it is held.
+  for (;;) {
+    std::string name = resolved(parent / kTemporaryPrefix).string() + "XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) return failure("{}: {}", name, std::strerror(errno));
+    auto held = lock_folder(name);
+    if (!fs::exists(name, error)) continue;
+    TemporaryFolder folder(name, HONE_TRY(std::move(held)));
+    if (!Descriptor(open((folder.path() / kMark).c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0600)))
+      return failure("{}: {}", name, std::strerror(errno));
+    return folder;
+  }
 }
 
 TemporaryFolder::~TemporaryFolder() {

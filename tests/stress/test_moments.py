@@ -63,3 +63,12 @@ class MomentTest(mishaps.StressTest):
         self.assertIn("dropped", " ".join(result["notes"]))
         self.assertEqual(result["after"], after)
         self.shell("make -s && cmp program stored")
+
+    def test_only_folders_that_a_killed_run_left_are_removed(self) -> None:
+        self.write("Makefile", MAKEFILE)
+        for name, file in (("unmade", ""), ("killed", "held"), ("sources", "mine.c")):
+            (self.temporary / f"hone-tune-{name}").mkdir()
+            if file:
+                (self.temporary / f"hone-tune-{name}" / file).touch()
+        self.shell(f"{QUICK_TUNE} -- make -s")
+        self.assertEqual(list(self.temporary.iterdir()), [self.temporary / "hone-tune-sources"])
