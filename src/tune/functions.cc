@@ -36,7 +36,8 @@ std::vector<uint32_t> FunctionSearches::most_promising(const Draft& draft) {
     if (search.key != draft.key(function)) search = {};
     search.key = draft.key(function);
     const auto size = static_cast<double>(draft.price(function).size);
-    if (size == search::kFailed) continue;
+    // An empty function has nothing to gain, and its trials would count for nothing.
+    if (size == search::kFailed || size == 0) continue;
     const double worth = size / (size + kOverheadBytes);
     ranked.emplace_back(worth * worth / (16 + search.stalled + (search.tried / 3)), function);
   }

@@ -14,6 +14,12 @@ class SearchTest(ProjectTest):
         self.tune(build, options, trials=30)
         return self.read("hone.lock")
 
+    def test_a_search_ends_where_all_functions_are_empty(self) -> None:
+        self.write("empty.c", "void never(void) { __builtin_unreachable(); }\n")
+        build = "hone-cc -Oz -fno-asynchronous-unwind-tables -c empty.c"
+        self.shell(f"timeout 60 hone tune --trials 20 -- {build}")
+        self.assertEqual(self.size("empty.o"), 0)
+
     def test_the_result_does_not_depend_on_jobs(self) -> None:
         for strategy in _STRATEGIES:
             with self.subTest(strategy):
